@@ -1,0 +1,1 @@
+"""The default checkpoint, its card and the demo recording."""

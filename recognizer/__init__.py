@@ -1,0 +1,1 @@
+"""Skeleton action recognition: frames or skeleton files in, actions and attention out."""

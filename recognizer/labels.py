@@ -1,0 +1,5 @@
+"""The two labels that are not actions."""
+
+IDLE = "idle"
+OTHER = "other"
+NOT_ACTIONS = (IDLE, OTHER)

@@ -1,0 +1,60 @@
+"""Any source as a stream of poses: the start of the pipeline."""
+
+import threading
+import time
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from recognizer import formats
+from recognizer.capture.live import newest, paced
+from recognizer.capture.sources import Frame, Picture, camera_frames, video_frames
+from recognizer.errors import reading
+from recognizer.options import Source
+from recognizer.skeleton.clip import Clip
+
+_FROZEN = 3.0  # seconds of silence after which a camera is lost
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    pose: Clip  # the followed person in one frame; a whole skeleton file, unless it is played
+    picture: Picture | None
+    captured: float  # by time.perf_counter
+
+
+def name_of(source: Source) -> str:
+    return f"camera {source}" if isinstance(source, int) else str(source)
+
+
+def moments(
+    source: Source,
+    fps: float | None = None,
+    pose_model: Path | None = None,
+    play: threading.Event | None = None,
+) -> Generator[Moment, None, None]:
+    """A file gives every frame, as fast as it can. A camera gives its newest frame each time.
+
+    With `play`, a file behaves like a camera, and setting that event ends either.
+    """
+    stop = play or threading.Event()
+    if isinstance(source, Path) and formats.is_skeleton_file(source):
+        clip = formats.load(source, fps)
+        singles = (clip[i : i + 1] for i in range(len(clip)))
+        for pose in paced(singles, lambda one: float(one.times[0]), stop) if play else [clip]:
+            yield Moment(pose, None, time.perf_counter())
+        return
+
+    from recognizer.capture.people import poses  # MediaPipe takes a second to import.
+
+    if isinstance(source, int):
+        frames = newest(camera_frames(source), stop, _FROZEN)
+    elif play:
+        due = paced(video_frames(source), lambda frame: frame.time, stop)
+        frames = newest((Frame(frame.time, frame.picture) for frame in due), stop)
+    else:
+        frames = video_frames(source)
+    with reading(name_of(source)), closing(frames), closing(poses(frames, pose_model)) as found:
+        for frame, pose in found:
+            yield Moment(pose, frame.picture, frame.captured)

@@ -1,0 +1,1 @@
+"""Joints, clips and the geometry that turns them into network input."""

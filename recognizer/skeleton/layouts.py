@@ -1,0 +1,77 @@
+"""The known layouts. One name means one place on the body, whatever the sensor calls it.
+
+`neck` is the point between the shoulders (NTU's "spine shoulder", Kinect v1's "shoulder centre"),
+`upper_neck` is NTU's "neck", and `pelvis` lies between the hips. Left is the person's own left.
+"""
+
+from recognizer.skeleton.layout import Layout
+
+_ARM = "*_shoulder *_elbow *_wrist"
+_LEG = "*_hip *_knee *_ankle"
+_KINECT_LIMBS = """
+    left_shoulder left_elbow left_wrist left_hand right_shoulder right_elbow right_wrist right_hand
+    left_hip left_knee left_ankle left_foot right_hip right_knee right_ankle right_foot
+"""
+
+NTU25 = Layout.from_chains(
+    "ntu25",
+    f"pelvis spine upper_neck head {_KINECT_LIMBS} neck"
+    " left_hand_tip left_thumb right_hand_tip right_thumb",
+    "neck upper_neck head",
+    f"neck {_ARM} *_hand *_thumb *_hand_tip",
+    f"neck spine pelvis {_LEG} *_foot",
+)
+
+KINECT20 = Layout.from_chains(
+    "kinect20",
+    f"pelvis spine neck head {_KINECT_LIMBS}",
+    "neck head",
+    f"neck {_ARM} *_hand",
+    f"neck spine pelvis {_LEG} *_foot",
+)
+
+OPENNI15 = Layout.from_chains(
+    "openni15",
+    """head neck right_shoulder right_elbow right_hand left_shoulder left_elbow left_hand spine
+    right_hip right_knee right_foot left_hip left_knee left_foot""",
+    "neck head",
+    "neck *_shoulder *_elbow *_hand",
+    "neck spine *_hip *_knee *_foot",
+)
+
+OPENPOSE18 = Layout.from_chains(
+    "openpose18",
+    """nose neck right_shoulder right_elbow right_wrist left_shoulder left_elbow left_wrist
+    right_hip right_knee right_ankle left_hip left_knee left_ankle
+    right_eye left_eye right_ear left_ear""",
+    "neck nose *_eye *_ear",
+    f"neck {_ARM}",
+    f"*_shoulder {_LEG}",
+)
+
+PENN13 = Layout.from_chains(
+    "penn13",
+    """head right_shoulder left_shoulder right_elbow left_elbow right_wrist left_wrist
+    right_hip left_hip right_knee left_knee right_ankle left_ankle""",
+    f"head {_ARM}",
+    f"*_shoulder {_LEG}",
+)
+
+MEDIAPIPE33 = Layout.from_chains(
+    "mediapipe33",
+    """nose left_eye_inner left_eye left_eye_outer right_eye_inner right_eye right_eye_outer
+    left_ear right_ear left_mouth right_mouth left_shoulder right_shoulder left_elbow right_elbow
+    left_wrist right_wrist left_pinky right_pinky left_index right_index left_thumb right_thumb
+    left_hip right_hip left_knee right_knee left_ankle right_ankle left_heel right_heel
+    left_foot right_foot""",
+    "nose *_eye_inner *_eye *_eye_outer *_ear",
+    "nose *_mouth",
+    f"nose {_ARM} *_index",
+    "*_wrist *_pinky",
+    "*_wrist *_thumb",
+    f"*_shoulder {_LEG} *_heel",
+    "*_ankle *_foot",
+)
+
+FACE = ("left_eye", "right_eye", "left_ear", "right_ear")
+"""OpenPose's joints that no depth sensor has."""

@@ -1,0 +1,67 @@
+"""Moving joints from one layout onto another, by name."""
+
+from functools import cache
+
+import torch
+from torch import Tensor
+
+from recognizer.skeleton.layout import Layout
+
+Mix = dict[str, float]
+
+# Sensors disagree about where these are, so they always come from shoulders, hips and head.
+DERIVED: dict[str, Mix] = {
+    "neck": {"left_shoulder": 0.5, "right_shoulder": 0.5},
+    "pelvis": {"left_hip": 0.5, "right_hip": 0.5},
+    "spine": {"neck": 0.5, "pelvis": 0.5},
+    "upper_neck": {"neck": 0.6, "head": 0.4},
+}
+
+# For a joint that the source lacks: the first of these that it has. `*` is the joint's own side.
+_STAND_INS: dict[str, tuple[Mix, ...]] = {
+    "head": ({"left_ear": 0.5, "right_ear": 0.5}, {"nose": 1}),
+    "nose": ({"head": 1},),
+    "wrist": ({"*_hand": 0.8, "*_elbow": 0.2},),
+    "hand": ({"*_wrist": 0.2, "*_index": 0.4, "*_pinky": 0.4}, {"*_wrist": 1}),
+    "hand_tip": ({"*_index": 1}, {"*_hand": 1}, {"*_wrist": 1}),
+    "thumb": ({"*_hand": 1}, {"*_wrist": 1}),
+    "ankle": ({"*_foot": 1},),
+    "foot": ({"*_ankle": 1},),
+}
+
+
+def _weights(joint: str, source: Layout) -> Tensor:
+    """(source joints,) weights that give the joint: all zero if the source cannot."""
+    row = torch.zeros(len(source), dtype=torch.float32)
+    if joint in DERIVED:
+        parts = [share * _weights(name, source) for name, share in DERIVED[joint].items()]
+        if all(part.any() for part in parts):
+            return torch.stack(parts).sum(0)
+    if joint in source.joints:
+        row[source.index(joint)] = 1
+        return row
+    side, _, part = joint.partition("_")
+    for mix in _STAND_INS.get(part or joint, ()):
+        names = [name.replace("*", side) for name in mix]
+        if set(names) <= set(source.joints):
+            row[[source.index(name) for name in names]] = torch.tensor(list(mix.values())).float()
+            break
+    return row
+
+
+@cache
+def _matrix(source: Layout, target: Layout, device: torch.device) -> Tensor:
+    return torch.stack([_weights(joint, source) for joint in target.joints]).to(device)
+
+
+def retarget(
+    points: Tensor, confidence: Tensor, source: Layout, target: Layout
+) -> tuple[Tensor, Tensor]:
+    """(..., V, D) points and (..., V) confidences, from the source's joints to the target's.
+
+    A joint is as sure as the least sure of those that it is made from.
+    """
+    matrix = _matrix(source, target, points.device)
+    used = matrix != 0
+    least = torch.where(used, confidence[..., None, :], 1).amin(-1)
+    return matrix @ points, least * used.any(-1)

@@ -1,0 +1,82 @@
+"""The pipeline from poses on, shared by the window, the command line and evaluation."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from recognizer.labels import IDLE
+from recognizer.prediction import Prediction
+from recognizer.runtime import Runtime
+from recognizer.segments import Rule, Segment, Segmenter
+from recognizer.skeleton.clip import Clip, Floats
+from recognizer.skeleton.framing import PARTS
+from recognizer.windows import WindowCutter
+
+RULE = Rule()
+
+
+class ActionStream:
+    """Recognises one source. Push it a frame at a time, or a whole clip."""
+
+    def __init__(self, runtime: Runtime, rule: Rule = RULE) -> None:
+        self._runtime, self._rule = runtime, rule
+        self._cutter = WindowCutter(runtime.description.preprocessing)
+        self._segmenter = Segmenter(rule)
+        self._since: float | None = None
+        self._time = 0.0
+        self._smooth: Floats = np.zeros(len(runtime.labels))
+        # For each action, and for None outside any: the weighted sum of its moments' scores.
+        self._totals: dict[str | None, Floats] = defaultdict(lambda: np.zeros(len(runtime.labels)))
+
+    @property
+    def segments(self) -> list[Segment]:
+        return self._segmenter.segments
+
+    def push(self, clip: Clip, live: bool = False) -> list[Prediction]:
+        """The predictions that these frames make due. `live` gives the newest, with attention."""
+        return list(self._predict(clip, live))
+
+    def top(self, count: int = 5) -> list[tuple[str, float]]:
+        """The main action so far and its rivals. Empty if nobody was seen."""
+        if not self._totals:
+            return []
+        actions = [total for action, total in self._totals.items() if action]
+        total = max(actions, key=np.max) if actions else self._totals[None]
+        return list(self._ranked(total / total.sum()).items())[:count]
+
+    def _predict(self, clip: Clip, live: bool) -> Iterator[Prediction]:
+        needed = self._runtime.description.needs.values()
+        for windows in self._cutter.cut(clip, newest_only=live):
+            arrived, self._since = windows.since != self._since, windows.since
+            if arrived:
+                self._segmenter.interrupt()
+            if windows.since is None:
+                yield from (Prediction(time, {}) for time in windows.ends)
+                continue
+            scores = self._runtime.run(windows.points, windows.seen)
+            for i, (time, raw) in enumerate(zip(windows.ends, scores.labels.numpy(), strict=True)):
+                kept = (
+                    0
+                    if arrived and i == 0
+                    else math.exp((self._time - time) / self._rule.smoothing)
+                )
+                self._smooth, self._time = kept * self._smooth + (1 - kept) * raw, time
+                ranked = self._ranked(self._smooth)
+                self._segmenter.update(time, ranked, windows.since)
+                action = self._segmenter.current.label if self._segmenter.current else None
+                self._totals[action] += self._smooth * _weight(ranked)
+                in_view = zip(PARTS, scores.in_view[i].tolist(), strict=True)
+                hidden = tuple(part for part, shown in in_view if not shown and part in needed)
+                leader = int(self._smooth.argmax())
+                attention = self._runtime.explain(scores, i, leader) if live else None
+                yield Prediction(time, ranked, action, hidden, attention)
+
+    def _ranked(self, scores: Floats) -> dict[str, float]:
+        return {self._runtime.labels[i]: float(scores[i]) for i in np.argsort(-scores)}
+
+
+def _weight(scores: dict[str, float]) -> float:
+    """A moment counts as far as something happens in it, so stillness outvotes nothing."""
+    return (1 - scores.get(IDLE, 0.0)) ** 2 + 1e-3

@@ -1,0 +1,75 @@
+"""Cutting a stream of poses into the windows that are due."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from recognizer.skeleton.clip import GONE, Clip
+from recognizer.skeleton.window import Preprocessing, resample
+
+RATE = 15  # windows a second, at most
+_FEWEST_JOINTS = 3
+_BATCH = 64
+
+
+class Windows(NamedTuple):
+    """Consecutive windows of one stay in view. With nobody there, `since` is None."""
+
+    ends: list[float]
+    since: float | None
+    points: Tensor = torch.empty(0)  # (N, M, T, V, D)
+    seen: Tensor = torch.empty(0)  # (N, M, T, V)
+
+
+class WindowCutter:
+    """Gives the same windows whether it is fed frame by frame or a whole file at once."""
+
+    def __init__(self, preprocessing: Preprocessing) -> None:
+        self._preprocessing = preprocessing
+        self._history: tuple[Tensor, ...] = ()  # times, points, seen: only frames with the person
+        self._since: float | None = None
+        self._last_seen = self._tick = -math.inf
+
+    def cut(self, clip: Clip, newest_only: bool = False) -> Iterator[Windows]:
+        points, seen = self._preprocessing.joints(clip)
+        present = seen[:, 0].sum(-1) >= _FEWEST_JOINTS
+        new = torch.from_numpy(clip.times).double()[present], points[present], seen[present]
+        if self._history:
+            new = tuple(torch.cat(pair) for pair in zip(self._history, new, strict=True))  # type: ignore[assignment]
+        times = new[0]
+        batches = self._schedule(clip.times.tolist(), present.tolist())
+        if newest_only:
+            batches = [Windows(ends[-1:], since) for ends, since, _, _ in batches[-1:]]
+        keep = torch.searchsorted(times, self._last_seen - self._preprocessing.seconds)
+        self._history = tuple(values[max(int(keep) - 1, 0) :].clone() for values in new)
+        for batch in batches:
+            if batch.since is not None:
+                ends = torch.tensor(batch.ends, dtype=torch.float64)[:, None]
+                at = (ends + self._preprocessing.offsets()).clamp(min=batch.since)
+                points, seen = resample(*new, at)
+                batch = batch._replace(points=points.transpose(1, 2), seen=seen.transpose(1, 2))
+            yield batch
+
+    def _schedule(self, times: list[float], present: list[bool]) -> list[Windows]:
+        batches: list[Windows] = []
+        for time, here in zip(times, present, strict=True):
+            # A slow camera is no absence: only frames without the person are, or a long silence.
+            if time - self._last_seen >= (self._preprocessing.seconds if here else GONE):
+                self._since = None
+            if here:
+                self._last_seen = time
+                self._since = time if self._since is None else self._since
+            tick = math.floor(time * RATE + 0.25)
+            if tick > self._tick and (here or self._since is None):
+                self._tick = tick
+                if (
+                    not batches
+                    or batches[-1].since != self._since
+                    or len(batches[-1].ends) == _BATCH
+                ):
+                    batches.append(Windows([], self._since))
+                batches[-1].ends.append(time)
+        return batches
