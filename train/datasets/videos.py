@@ -1,0 +1,47 @@
+"""Videos as clips. MediaPipe runs once for each, and its landmarks are cached."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_cache_path
+
+from recognizer import formats
+from recognizer.errors import reading
+from recognizer.formats import recording
+from recognizer.skeleton.clip import Clip
+
+if TYPE_CHECKING:
+    from recognizer.capture.sources import Frame
+
+SUFFIXES = (".mp4", ".avi", ".mkv", ".mov", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
+_POSE_VERSION = 1  # Raise it when the same video would give other landmarks.
+
+Edit = Callable[[Iterable["Frame"]], Iterable["Frame"]]
+
+
+def cache_folder() -> Path:
+    return user_cache_path("eegcn-live", appauthor=False)
+
+
+def digest(path: Path) -> str:
+    with reading(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:24]
+
+
+def cached_at(path: Path, edit_name: str = "") -> Path:
+    name = f"{digest(path)}{edit_name}{recording.SUFFIX}"
+    return cache_folder() / f"poses-{_POSE_VERSION}" / name
+
+
+def video_clip(path: Path, edit: Edit | None = None) -> Clip:
+    """The followed person in a video, after an optional edit to its frames."""
+    cached = cached_at(path, f"-{edit.__name__}" if edit else "")
+    if not cached.exists():
+        from recognizer.capture.people import poses
+        from recognizer.capture.sources import video_frames
+
+        frames = edit(video_frames(path)) if edit else video_frames(path)
+        recording.save(Clip.join([pose for _, pose in poses(frames)]), cached)
+    return formats.load(cached)

@@ -1,0 +1,1 @@
+"""Measuring checkpoints through the streaming pipeline."""

@@ -1,0 +1,1 @@
+"""Generated motion. Every clip made here is marked as synthetic."""

@@ -1,0 +1,38 @@
+"""`python -m train.synthesis.demo FILE` writes the app's demo recording.
+
+The default model never trains on the puppet's scripts, so the demo is new to it.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from recognizer.formats import recording
+from recognizer.skeleton.clip import Clip
+from recognizer.skeleton.layouts import MEDIAPIPE33
+from recognizer.skeleton.retarget import retarget
+from train.body import BODY
+from train.geometry import middle
+from train.synthesis.puppet import FPS, as_clip
+from train.synthesis.scripted import SCRIPTS, act
+
+
+def as_recording(points: torch.Tensor) -> Clip:
+    """A puppet's (T, V, 3) points as MediaPipe's landmarks. Those that it lacks are missing."""
+    sensed = as_clip(torch.arange(len(points)) / FPS, points)
+    picture = torch.from_numpy(sensed.picture_points()[0][0]) / torch.tensor([sensed.aspect, 1])
+    zoomed = (picture - 0.5) * 1.3 + torch.tensor([0.5, 0.53])
+    values = torch.cat([zoomed, points[..., 2:], points - middle(points, "hip")], -1)
+    values, seen = retarget(values, torch.ones(points.shape[:2]), BODY, MEDIAPIPE33)
+    image, world = np.split(values.numpy()[None], 2, axis=-1)
+    return Clip(MEDIAPIPE33, sensed.times, seen.numpy()[None], image, world, synthetic=True)
+
+
+def demo() -> Clip:
+    return as_recording(torch.cat([act(name)[1] for name in SCRIPTS]))
+
+
+if __name__ == "__main__":
+    recording.save(demo(), Path(sys.argv[1]))

@@ -1,0 +1,96 @@
+"""Actions acted by a puppet, for trying the trainer without data and for the demo."""
+
+import math
+import random
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from train.body import BODY
+from train.movements import MOVEMENTS
+from train.synthesis.puppet import SIDES, as_clip, clock, reach, standing, through
+from train.takes import Role, Span, Take
+
+Place = tuple[float | Tensor, float | Tensor, float | Tensor]
+Script = Callable[[Tensor], dict[str, Place]]
+"""From seconds into the action to where things go. x is outwards; `body` is a shift of the trunk."""
+
+
+def _beat(t: Tensor, hertz: float) -> Tensor:
+    return (1 - torch.cos(2 * math.pi * hertz * t)) / 2
+
+
+def _both(part: str, place: Place) -> dict[str, Place]:
+    return {f"{side}_{part}": place for side in SIDES}
+
+
+def _jumping_jacks(t: Tensor) -> dict[str, Place]:
+    open_, hop = _beat(t, 0.95), 0.1 * _beat(t, 1.9)
+    hands = (
+        0.2 + 0.53 * torch.sin(0.15 + 2.9 * open_),
+        0.55 * torch.cos(0.15 + 2.9 * open_) - hop,
+        -0.03,
+    )
+    feet = (0.08 + 0.28 * open_, 1.3 - hop, 0.02)
+    return _both("wrist", hands) | _both("ankle", feet) | {"body": (0, 0.05 - hop, 0)}
+
+
+def _squat(t: Tensor) -> dict[str, Place]:
+    down = 0.45 * _beat(t, 1 / 3)
+    return {"body": (0, down, 0.3 * down)} | _both("wrist", (0.18, down + 0.08, -0.45))
+
+
+SCRIPTS: dict[str, Script] = {
+    "wave": lambda t: {"right_wrist": (0.22 + 0.22 * _beat(t, 1.7), -0.14, -0.17)},
+    "clap": lambda t: _both("wrist", (0.04 + 0.15 * _beat(t, 2.0), 0.17, -0.3)),
+    "raise hand": lambda t: {"right_wrist": (0.26, -0.47, -0.1)},
+    "wave both hands": lambda t: _both("wrist", (0.15 + 0.35 * _beat(t, 1.1), -0.38, -0.08)),
+    "jumping jacks": _jumping_jacks,
+    "squat": _squat,
+}
+SECONDS = 3.0
+_REST = 1.2
+_PEOPLE: dict[Role, range] = {"train": range(12), "validate": range(12, 15), "test": range(15, 18)}
+
+
+def act(name: str, pace: float = 1.0, size: float = 1.0) -> tuple[Tensor, Tensor]:
+    """Times and (T, V, 3) points: a rest, the action, a rest."""
+    times = clock(SECONDS / pace + 2 * _REST)
+    into = ((times - _REST) * pace).clamp(0, SECONDS)
+    effort = through(
+        times,
+        [
+            (_REST - 0.3, 0),
+            (_REST + 0.2, size),
+            (times[-1] - _REST - 0.2, size),
+            (times[-1] - _REST + 0.3, 0),
+        ],
+    )[:, None]
+    places = {
+        part: torch.stack([torch.zeros_like(times) + value for value in place], -1)
+        for part, place in SCRIPTS[name](into).items()
+    }
+    rest = standing(times)
+    points = rest + (effort * places.get("body", 0))[:, None]
+    for side, sign in SIDES.items():
+        for end in ("wrist", "ankle"):
+            home = (points if end == "wrist" else rest)[:, BODY.index(f"{side}_{end}")].clone()
+            place = places.get(f"{side}_{end}")
+            target = (
+                home if place is None else home.lerp(place * torch.tensor([sign, 1, 1]), effort)
+            )
+            reach(points, side, end, target)
+    return times, points
+
+
+def generated_takes(role: Role) -> list[Take]:
+    """Each generated person has their own pace and reach."""
+    takes = []
+    for person in _PEOPLE[role]:
+        rng = random.Random(person)
+        for name in SCRIPTS:
+            times, points = act(name, rng.uniform(0.8, 1.25), rng.uniform(0.85, 1.05))
+            span = Span(MOVEMENTS[name], _REST, float(times[-1]) - _REST)
+            takes.append(Take("generated", str(person), name, as_clip(times, points), (span,)))
+    return takes
