@@ -13,7 +13,7 @@ from recognizer.segments import Segment
 from recognizer.skeleton.clip import Clip, duration
 from recognizer.streaming import ActionStream
 
-_CHUNK = 128  # frames gathered for the network, which is faster on batches
+_CHUNK = 128  # moments gathered for the network, which is faster on batches
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,12 @@ def analyse(
     runtime: Runtime, path: Path, fps: float | None = None, pose_model: Path | None = None
 ) -> Analysis:
     """Recognise every frame of a video or a skeleton file."""
-    stream, times = ActionStream(runtime), []
+    stream = ActionStream(runtime)
+    times: list[float] = []
     found = moments(path, fps, pose_model)
     with (
         reading(path),
-        tqdm(found, path.name, unit="frame", leave=False, disable=None, delay=1) as bar,
+        tqdm(found, path.name, leave=False, disable=None, delay=1) as bar,
     ):
         poses = (moment.pose for moment in bar)
         while chunk := list(islice(poses, _CHUNK)):

@@ -79,7 +79,7 @@ def predict(options: argparse.Namespace) -> int:
 
 
 def watch(options: argparse.Namespace) -> None:
-    """An action is printed as soon as it is recognised, so a camera's `end` is provisional."""
+    """An action is printed as soon as it is recognised, so its `end` is provisional."""
     chosen = first_camera() if options.source is None else options.source
     if chosen is None:
         raise InputError("No camera found. Name a video or a skeleton file instead.")

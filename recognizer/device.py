@@ -23,7 +23,7 @@ def choose_device(wanted: str = "auto") -> Choice:
         return Choice(torch.device("cuda"), torch.cuda.get_device_name())
     if wanted in ("auto", "mps") and torch.backends.mps.is_available():
         return Choice(torch.device("mps"), "Apple GPU")
-    built = torch.backends.cuda.is_built() or torch.backends.mps.is_built()  # type: ignore[no-untyped-call]
+    built = torch.backends.cuda.is_built() or torch.backends.mps.is_built()
     reason = "no such GPU found" if built else "this PyTorch build has no GPU support"
     if wanted != "auto":
         raise InputError(f"--device {wanted}: {reason}")

@@ -14,12 +14,13 @@ from recognizer.errors import reading
 from recognizer.options import Source
 from recognizer.skeleton.clip import Clip
 
+_PIECE = 32  # frames of a skeleton file in a moment, unless it is being played
 _FROZEN = 3.0  # seconds of silence after which a camera is lost
 
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    pose: Clip  # the followed person in one frame; a whole skeleton file, unless it is played
+    pose: Clip  # the followed person in one frame, or in a piece of a skeleton file
     picture: Picture | None
     captured: float  # by time.perf_counter
 
@@ -41,8 +42,9 @@ def moments(
     stop = play or threading.Event()
     if isinstance(source, Path) and formats.is_skeleton_file(source):
         clip = formats.load(source, fps)
-        singles = (clip[i : i + 1] for i in range(len(clip)))
-        for pose in paced(singles, lambda one: float(one.times[0]), stop) if play else [clip]:
+        step = 1 if play else _PIECE
+        pieces = (clip[i : i + step] for i in range(0, len(clip), step))
+        for pose in paced(pieces, lambda one: float(one.times[0]), stop) if play else pieces:
             yield Moment(pose, None, time.perf_counter())
         return
 

@@ -23,7 +23,7 @@ class Rule:
     hold: float = 0.2  # ...for this many seconds
     finish: float = 0.35  # the score below which it is over
     lead: float = 0.5  # seconds that an action has been going when its score passes `begin`
-    lag: float = 0.45  # seconds that its score outlasts it
+    lag: float = 0.6  # seconds that its score outlasts it
 
 
 class Segmenter:

@@ -76,6 +76,17 @@ def aim_arms(points: Tensor, solid: Tensor) -> Tensor:
     return points + _per_body(solid) * among(points, "elbow", "wrist") * (aimed - points)
 
 
+def restyle(points: Tensor) -> Tensor:
+    """Nobody moves quite as another does: a wider or narrower sweep, and a path that wanders."""
+    dice, frames = Dice(points), points.shape[1]
+    arms = among(points, "wrist") + 0.6 * among(points, "elbow")
+    limbs = points - joint(points, "neck")
+    sweep = (limbs - limbs.mean(1, keepdim=True)) * dice.uniform(-0.25, 0.15, 1, 1, 3)
+    wander = dice.drift(frames, 3, 6).unflatten(-1, (2, 3)) * dice.uniform(0, 0.025, 1, 1, 1)
+    side = [int("left" in name) for name in BODY.joints]
+    return points + arms * (sweep * points.new_tensor([1, 0.3, 1]) + wander[:, :, side])
+
+
 def seat(points: Tensor, which: Tensor) -> Tensor:
     """Put the upper body on seated legs."""
     dice, points = Dice(points), points.clone()

@@ -1,7 +1,7 @@
 """Every take's frames in one array, and windows cut from it as the live loop would cut them."""
 
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -69,6 +69,10 @@ class Bank:
         first, last, start, end, opens, closes, stretch, _ = self._columns[rows].T[..., None]
         speed = dice.uniform(-_SPEED, _SPEED, 1).exp()
         at = first + (last - first) * dice.uniform(0, 1, 1) + self._offsets * speed
+        at = (
+            at
+            + (dice.drift(len(self._offsets), 4, 1)[..., 0] * self._offsets.clamp(min=-0.5)) * 0.14
+        )
         # Going to and fro inside the action makes it last as long as the window.
         length = (end - start).clamp(min=1e-3)
         folded = start + ((at + dice.uniform(0, 9, 1)) % (2 * length) - length).abs()
@@ -103,9 +107,9 @@ def _weights(examples: list[Example], owners: list[Take]) -> list[float]:
     for group, length in zip(groups, lengths, strict=True):
         size[group] += length
     raw = [length / size[group] ** 0.6 for group, length in zip(groups, lengths, strict=True)]
-    total: Counter[str] = Counter()
+    total: dict[str, float] = defaultdict(float)
     for group, weight in zip(groups, raw, strict=True):
-        total[group[0]] += weight  # type: ignore[assignment]
+        total[group[0]] += weight
     shares = _SHARES if OTHER in total else {}
     return [w / total[g[0]] * shares.get(g[0], 1) for g, w in zip(groups, raw, strict=True)]
 

@@ -1,4 +1,4 @@
-"""The camera recipe: from a bank's windows to what a webcam and MediaPipe would have made of them."""
+"""The camera recipe: a bank's windows as a webcam and MediaPipe would have seen them."""
 
 from typing import NamedTuple
 
@@ -63,7 +63,13 @@ class Batches:
         self._table = {name: torch.tensor(rows, device=device) for name, rows in table.items()}
 
     def draw(self, count: int) -> Batch:
-        cut = self._bank.cut(int(count * _SPARE) + 4)
+        batch, clear = self.augmented(int(count * _SPARE) + 4)
+        keep = clear.nonzero()[:count, 0]
+        return Batch(*(values[keep] for values in batch))
+
+    def augmented(self, count: int) -> tuple[Batch, Tensor]:
+        """Windows, and (N,) which of them are clear examples of their target."""
+        cut = self._bank.cut(count)
         solid = self._bank.solid[cut.rows].to(self._device)
         rows, points, seen, acting = (x.to(self._device) for x in cut)
         about = {name: column[rows] for name, column in self._table.items()}
@@ -88,7 +94,7 @@ class Batches:
             points, seated | (about["seatable"] & upright & dice.chance(0.1))
         )
         restless = dice.uniform(0, 1).square() * (0.7 + 1.5 * about["restless"])
-        points = augment.sway(augment.rebuild(points, seen), restless, solid)
+        points = augment.sway(augment.rebuild(augment.restyle(points), seen), restless, solid)
 
         anywhere = dice.chance(about["views"][:, -1] * (1 - 0.8 * close))
         picture, seen = add_faults(*photograph(points, seen, solid, framing, anywhere))
@@ -97,5 +103,4 @@ class Batches:
         hidden = (shown == 0) & acting.any(1)
         targets = about["unseen"].where(hidden, targets)
         clear = (hidden | (shown >= 0.4 * acting.sum(1))) & (seen.sum(-1) >= 3).any(1)
-        keep = (clear & (targets >= 0)).nonzero()[:count, 0]
-        return Batch(picture[keep, None], seen[keep, None], targets[keep])
+        return Batch(picture[:, None], seen[:, None], targets), clear & (targets >= 0)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.ndimage import median_filter
 from scipy.spatial.transform import Rotation
 from torch import Tensor
 from torch.nn.functional import pad
@@ -38,7 +39,12 @@ def body_of(clip: Clip) -> Body:
         known = seen[:, joint]
         for axis in points[:, joint].unbind(-1):
             axis.copy_(torch.from_numpy(np.interp(times, times[known], axis[known])))
-    return Body(times.double(), pad(points, (0, 1)) if flat else _level(points), seen, flat)
+    if flat:
+        points = pad(points, (0, 1))
+    elif not clip.synthetic:
+        # A depth sensor's spikes differ by set, and would tell the network which set it is seeing.
+        points = _level(torch.from_numpy(median_filter(points, (3, 1, 1), mode="nearest")))
+    return Body(times.double(), points, seen, flat)
 
 
 def _level(points: Tensor) -> Tensor:

@@ -61,11 +61,12 @@ def _behind_body(points: Tensor) -> Tensor:
 
 
 def add_faults(picture: Tensor, seen: Tensor) -> tuple[Tensor, Tensor]:
-    """Offsets, jitter, drop-outs, swapped legs and a low frame rate, on (N, T, V, 2)."""
+    """Offsets, jitter, drop-outs, swapped sides and a low frame rate, on (N, T, V, 2)."""
     dice, (_, frames, joints, _) = Dice(picture), picture.shape
     limbs = among(picture, "elbow", "wrist", "knee", "ankle")
     swap = (dice.drift(frames, 8, 1) > 1) & dice.chance(0.08, 1, 1)
     swap = swap & among(picture, "knee", "ankle")[:, 0].bool()
+    swap |= (dice.drift(frames, 6, 1) > 1.2) & dice.chance(0.04, 1, 1)
     picture = picture[:, :, list(BODY.mirror)].where(swap[..., None], picture)
     blur = dice.uniform(0, 0.25, 1, 1, 1) * dice.chance(0.3, 1, 1, 1)
     padded = torch.cat([picture[:, :1], picture, picture[:, -1:]], 1)
@@ -76,6 +77,12 @@ def add_faults(picture: Tensor, seen: Tensor) -> tuple[Tensor, Tensor]:
     noise = noise * (1 + 5 * dice.chance(0.005, frames, joints, 1))
     picture = picture + noise * dice.uniform(0, 0.09, 1, 1, 1).square() * (1 + limbs)
     picture = picture + dice.normal(0.014, 1, joints, 2)
+    # Fast, side-on or lying bodies throw it: for a moment a limb, or all of them, are far off.
+    thrown = (dice.drift(frames, 8, 1) > 0.5)[..., None] * dice.chance(0.3, 1, 1, 1)
+    errors = dice.drift(frames, 14, joints * 2).reshape(picture.shape) * dice.uniform(
+        0, 0.06, 1, 1, 1
+    )
+    picture = picture + thrown * errors * (0.5 + 1.5 * limbs * dice.chance(0.3, 1, joints, 1))
     lost = (dice.drift(frames, 6, joints) > 0.6) & dice.chance(0.06, 1, joints)
     lost |= dice.chance(0.015, 1, joints)
     picture, sure = retarget(

@@ -72,9 +72,7 @@ def _train(options: argparse.Namespace) -> None:
     with reading(out):
         out.mkdir(parents=True, exist_ok=True)
     if dataset is None:
-        say(
-            "No --data: training on generated motions. They are synthetic, and only show the method."
-        )
+        say("No --data: training on generated motions. They are synthetic: a trial only.")
     takes = dataset.takes if dataset else generated_takes
     schedule = SCHEDULES[name]
     schedule = replace(schedule, epochs=options.epochs or schedule.epochs, seed=options.seed)

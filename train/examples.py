@@ -13,8 +13,8 @@ from train.takes import Movement, Span, Take
 from train.timing import runs, still, track
 
 ONSET = 0.15  # seconds into an action from which a window is named after it
-LINGER = 0.35  # seconds after its end for which a window still is
-_SETTLED = 0.7  # seconds after its end from which stillness is idle
+LINGER = 0.5  # seconds after its end for which a window still is
+_SETTLED = 0.8  # seconds after its end from which stillness is idle
 _REST = 1.5  # seconds that a take which ends at rest is taken to go on
 
 

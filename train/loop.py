@@ -19,13 +19,16 @@ from recognizer.skeleton.features import features
 from train.batches import Batch, Batches
 from train.report import say
 
+_SLIGHT = 0.005  # square metres
+_EVIDENCE_SCALE = 4.0
+
 
 @dataclass(frozen=True)
 class Schedule:
     epochs: int
     steps: int = 100  # an epoch's batches; windows are drawn at random, so there is no natural end
     batch: int = 64
-    rate: float = 3e-3
+    rate: float = 1e-2
     decay: float = 0.05
     seed: int = 0
 
@@ -35,15 +38,17 @@ class Schedule:
         return min((step + 1) / min(50, total / 5), 1 - step / total)
 
 
+def _has_bfloat16(kind: str) -> bool:
+    if kind == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return kind == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
 def run(network: Network, description: Description, batch: Batch) -> Output:
     """In bfloat16 where the hardware makes that faster."""
     kind = batch.points.device.type
-    fast = {
-        "cpu": torch.cpu._is_avx512_bf16_supported,
-        "cuda": lambda: torch.cuda.is_bf16_supported(including_emulation=False),
-    }.get(kind, lambda: False)()
     x = features(batch.points, batch.seen, description.preprocessing.layout, description.members[0])
-    with torch.autocast(kind, torch.bfloat16, enabled=fast):
+    with torch.autocast(kind, torch.bfloat16, enabled=_has_bfloat16(kind)):
         output: Output = network(x)
     return output
 
@@ -55,9 +60,25 @@ def _loss(logits: Tensor, targets: Tensor, membership: Tensor) -> Tensor:
     return (fine + nll_loss(labels, membership[targets].argmax(-1))) / 2
 
 
+def _misplaced(network: Network, output: Output, batch: Batch) -> Tensor:
+    """How far the true class's evidence is from lying on the joints that move.
+
+    The graphs let any joint carry any other's news, so left alone a network may keep its evidence
+    for a wave on a knee. Windows with little movement count for little.
+    """
+    weights = network.classifier.weight[batch.targets]
+    evidence = (output.features[:, 0].mean(2).float() * weights[:, None]).sum(-1)
+    points, seen = batch.points[:, 0], batch.seen[:, 0, ..., None]
+    centre = (points * seen).sum(1, keepdim=True) / seen.sum(1, keepdim=True).clamp(min=1)
+    movement = ((points - centre).square() * seen).sum(-1).mean(1)
+    share = movement / (movement.sum(-1, keepdim=True) + _SLIGHT)
+    return -(share * (evidence / _EVIDENCE_SCALE).log_softmax(-1)).sum(-1).mean()
+
+
 def _optimizers(network: Network, schedule: Schedule) -> list[torch.optim.Optimizer]:
     """Muon for the blocks' matrices, AdamW for the rest."""
-    matrices, others = [], []
+    matrices: list[Tensor] = []
+    others: list[Tensor] = []
     for name, weight in network.named_parameters():
         is_matrix = name.startswith("blocks.") and weight.dim() == 2 and not name.endswith("bias")
         (matrices if is_matrix else others).append(weight)
@@ -97,8 +118,10 @@ def fit(
         total, title = membership.new_zeros(()), f"epoch {epoch + 1}/{schedule.epochs}"
         for step in trange(schedule.steps, desc=title, leave=False, disable=None):
             batch = batches.draw(schedule.batch)
-            loss = _loss(run(network, description, batch).logits.float(), batch.targets, membership)
-            loss.backward()  # type: ignore[no-untyped-call]
+            output = run(network, description, batch)
+            loss = _loss(output.logits.float(), batch.targets, membership)
+            loss = loss + 0.1 * _misplaced(network, output, batch)
+            loss.backward()
             for optimizer in optimizers:
                 rate = schedule.rate * schedule.factor(epoch * schedule.steps + step)
                 optimizer.param_groups[0]["lr"] = rate

@@ -16,7 +16,7 @@ _STILL = 0.12  # metres in half a second
 
 def track(body: Body, extra: float = 0.0) -> tuple[Floats, Floats]:
     """Even times, and (T, V, 3) points without spikes. Joints never seen move with the neck."""
-    times = np.arange(body.times[0], body.times[-1] + extra + STEP / 2, STEP)
+    times = np.arange(float(body.times[0]), float(body.times[-1]) + extra + STEP / 2, STEP)
     nearest = np.searchsorted(body.times.numpy(), times - 1e-6).clip(max=len(body.times) - 1)
     points = body.points.numpy()[nearest]
     points = np.where(body.seen.any(0).numpy()[:, None], points, points[:, [NECK]])
@@ -58,7 +58,10 @@ def _signal(points: Floats, timing: Timing) -> Floats:
         signal = np.minimum(signal, np.percentile(signal, 65))
     else:
         moved = points[:, BODY.find("neck", "wrist", "knee", "ankle")]
-        signal = np.linalg.norm(moved - moved[0], axis=-1).max(1)
+        # The take's ends are rests, unless one of them has a hand higher than the other has.
+        hands = limbs[[0, -1]][:, BODY.find("wrist"), 1].min(1)
+        rests = moved[[0, -1]][hands > hands.max() - 2 * _SLIGHT]
+        signal = np.linalg.norm(moved[:, None] - rests, axis=-1).max(2).min(1)
     return np.asarray(signal)
 
 

@@ -17,6 +17,7 @@ from train import finish
 from train.bank import Bank
 from train.batches import Batches
 from train.body import BODY
+from train.datasets.reshoot import reshot_takes
 from train.examples import classes_of
 from train.loop import Schedule, fit, run
 from train.report import say
@@ -25,10 +26,10 @@ from train.takes import Take
 
 MODEL_FILE = "model.safetensors"
 SCHEDULES = {
-    "generated": Schedule(epochs=4, steps=50, batch=32),
+    "generated": Schedule(epochs=3, steps=50, batch=32),
     "folders": Schedule(epochs=8),
     "utd_mhad": Schedule(epochs=25),
-    "everyday": Schedule(epochs=200),
+    "everyday": Schedule(epochs=80),
 }
 _VALIDATION_BATCHES = 8
 
@@ -44,7 +45,7 @@ def train(
 ) -> Path:
     """Write `out`/model.safetensors. `held_out` is only watched, and sets the temperature."""
     if dataset == "everyday":
-        takes = takes + list(extra_takes(takes))
+        takes = [*takes, *reshot_takes(takes), *extra_takes(takes)]
     preprocessing = Preprocessing(BODY)
     bank = Bank(takes, preprocessing) if takes else None
     if bank is None or len(set((classes := classes_of(bank.examples)).values())) < 2:

@@ -1,10 +1,10 @@
 """Cameras and video files as streams of timestamped pictures."""
 
 import os
-import time
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import perf_counter
 
 # Failures are reported by the exceptions below, in one line. OpenCV reads these on import.
 os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
@@ -25,7 +25,7 @@ LONGEST_SIDE = 1280  # MediaPipe looks at 256 pixels, so more than this only cos
 class Frame:
     time: float  # seconds since the first frame
     picture: Picture  # (H, W, 3) RGB
-    captured: float = field(default_factory=time.perf_counter)
+    captured: float = field(default_factory=perf_counter)
 
 
 def first_camera() -> int | None:
@@ -45,9 +45,9 @@ def camera_frames(index: int) -> Generator[Frame, None, None]:
     try:
         if not capture.isOpened():
             raise InputError(f"camera {index}: cannot be opened (absent, in use or not permitted)")
-        start = time.perf_counter()
+        start = perf_counter()
         while (picture := _read(capture)) is not None:
-            yield Frame(time.perf_counter() - start, picture)
+            yield Frame(perf_counter() - start, picture)
         raise InputError(f"camera {index}: stopped sending pictures")
     finally:
         capture.release()

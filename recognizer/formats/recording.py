@@ -62,7 +62,7 @@ def load(path: Path, fps: float | None = None) -> Clip:
     known = np.isfinite(confidence) & np.isfinite(image).all(-1) & np.isfinite(world).all(-1)
     return Clip(
         MEDIAPIPE33,
-        records["time"].copy(),
+        records["time"].astype(np.float64),
         np.where(known, confidence, 0),
         np.where(known[..., None], image, 0),
         np.where(known[..., None], world, 0),

@@ -26,7 +26,7 @@ NETWORKS = {
             widths=(64, 64, 64, 64, 128, 128, 128, 256, 256, 256),
             strides=(1, 1, 1, 1, 2, 1, 1, 2, 1, 1),
         ),
-        Architecture("ee-gcn-lite", widths=(32, 64, 96, 128), strides=(1, 2, 2, 1)),
+        Architecture("ee-gcn-lite", widths=(64, 96, 128, 128), strides=(2, 1, 2, 1)),
     )
 }
 

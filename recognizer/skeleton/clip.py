@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recognizer.skeleton.layout import Layout
 
-Floats = NDArray[np.floating]
+Floats = NDArray[np.floating[Any]]
 GONE = 0.5  # seconds of frames without a person after which they have left; less is bridged
 
 
@@ -57,12 +58,12 @@ class Clip:
             name: np.concatenate([getattr(clip, name) for clip in clips], axis=1)
             for name in clips[0]._arrays()
         }
-        return replace(clips[-1], times=np.concatenate([c.times for c in clips]), **arrays)  # type: ignore[arg-type]
+        return replace(clips[-1], times=np.concatenate([c.times for c in clips]), **arrays)
 
     def __len__(self) -> int:
         return len(self.times)
 
-    def __getitem__(self, frames: slice | NDArray[np.integer] | NDArray[np.bool_]) -> Clip:
+    def __getitem__(self, frames: slice | NDArray[np.integer[Any]] | NDArray[np.bool_]) -> Clip:
         arrays = {name: getattr(self, name)[:, frames] for name in self._arrays()}
         return replace(self, times=self.times[frames], **arrays)
 

@@ -28,7 +28,7 @@ class Layout:
         `*` in a chain stands for both `left` and `right`.
         """
         names = tuple(joints.split())
-        parent_of = {}
+        parent_of: dict[str, str] = {}
         for chain in chains:
             for side in ("left", "right"):
                 links = chain.replace("*", side).split()

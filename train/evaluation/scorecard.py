@@ -10,8 +10,9 @@ from typing import NamedTuple
 from recognizer.labels import IDLE
 from recognizer.runtime import Runtime
 from recognizer.skeleton.framing import PARTS
+from train.datasets import edits
 from train.datasets.videos import video_clip
-from train.evaluation import edits, streams
+from train.evaluation import streams
 from train.evaluation.metrics import calibration_error
 from train.evaluation.results import Result, recognise
 from train.evaluation.views import KINDS, kind_of, label_at, moments
@@ -167,7 +168,7 @@ class Scorecard:
         yield _row(measure, str(sum(map(falls_in, others))), "none", others)
 
     def _calibration(self) -> Iterator[Row]:
-        """Every prediction that has a right answer. GMDCSA24's clips mix actions, so they have none."""
+        """Over the predictions that have a right answer. GMDCSA24's mixed clips have none."""
         results = [result for result in self.results if result.take.source != "gmdcsa24"]
         scores, right = [], []
         for result in results:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from recognizer.labels import NOT_ACTIONS
-from train.evaluation.metrics import Truth, match, shared
+from train.evaluation.metrics import Stretch, Truth, match, shared
 from train.evaluation.results import Result
 
 OVERLAP = 0.25
@@ -19,9 +19,14 @@ class Tally(NamedTuple):
     delays: list[float]  # for each true action that was found: its start to its label showing
 
 
+def _mostly_in(found: Stretch, spans: list[Truth]) -> bool:
+    return sum(shared(found, span) for span in spans) > (found.end - found.start) / 2
+
+
 def tally(result: Result) -> Tally:
     truths: list[Truth] = []
-    labelled, ignored = [], []
+    labelled: list[Truth] = []
+    ignored: list[Truth] = []
     for span in result.take.spans:
         truth = Truth(span.movement.label if span.movement else "", span.start, span.end)
         (labelled if span.movement else ignored).append(truth)
@@ -36,9 +41,9 @@ def tally(result: Result) -> Tally:
             shown = (p.time for p in result.predictions if p.action == found.label)
             delays.append(next(t for t in shown if t >= found.start) - truths[matches[i]].start)
         elif found.label in _UNLABELLED.get(result.take.source, ()):
-            excused += sum(shared(found, t) for t in labelled) < (found.end - found.start) / 2
+            excused += not _mostly_in(found, labelled)
         else:
-            excused += sum(shared(found, t) for t in ignored) > (found.end - found.start) / 2
+            excused += _mostly_in(found, ignored)
     return Tally(len(truths), len(result.segments) - len(matches) - excused, excused, delays)
 
 

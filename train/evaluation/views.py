@@ -32,7 +32,7 @@ def as_seen(take: Take) -> Clip:
     points = turn(points, "y", torch.tensor(rng.uniform(-45, 45)))
     points = turn(points, "x", torch.tensor(rng.uniform(-10, 25)))
     distance = rng.uniform(2.0, 3.5) - float(points[..., 2].min())
-    world = points.numpy() + (0, 0, distance) + rng.normal(0, 0.005, points.shape)
+    world = points.numpy() + np.array([0, 0, distance]) + rng.normal(0, 0.005, points.shape)
     return Clip(BODY, body.times.numpy(), body.seen.numpy()[None] * 1.0, world=world[None])
 
 

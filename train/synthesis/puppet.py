@@ -1,5 +1,7 @@
 """Posing bodies by where their hands and feet should be. Points are (T, V, 3), facing -z."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from scipy.interpolate import PchipInterpolator
@@ -24,8 +26,8 @@ def standing(times: Tensor) -> Tensor:
     return standard_body(BODY)[0].repeat(len(times), 1, 1)
 
 
-def through(times: Tensor, keys: list[tuple[float, object]]) -> Tensor:
-    """A smooth path through (second, value) keys, which rests before the first and after the last."""
+def through(times: Tensor, keys: Sequence[tuple[float, object]]) -> Tensor:
+    """A smooth path through (second, value) keys, at rest before the first and after the last."""
     at, values = [key[0] for key in keys], [np.asarray(key[1], float) for key in keys]
     path = PchipInterpolator([at[0] - 1, *at, at[-1] + 1], [values[0], *values, values[-1]])
     return torch.from_numpy(path(times.numpy().clip(at[0], at[-1]))).float()

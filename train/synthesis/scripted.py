@@ -14,7 +14,7 @@ from train.takes import Role, Span, Take
 
 Place = tuple[float | Tensor, float | Tensor, float | Tensor]
 Script = Callable[[Tensor], dict[str, Place]]
-"""From seconds into the action to where things go. x is outwards; `body` is a shift of the trunk."""
+"""From seconds into the action to where things go. x is outwards, and `body` shifts the trunk."""
 
 
 def _beat(t: Tensor, hertz: float) -> Tensor:
@@ -58,15 +58,9 @@ def act(name: str, pace: float = 1.0, size: float = 1.0) -> tuple[Tensor, Tensor
     """Times and (T, V, 3) points: a rest, the action, a rest."""
     times = clock(SECONDS / pace + 2 * _REST)
     into = ((times - _REST) * pace).clamp(0, SECONDS)
-    effort = through(
-        times,
-        [
-            (_REST - 0.3, 0),
-            (_REST + 0.2, size),
-            (times[-1] - _REST - 0.2, size),
-            (times[-1] - _REST + 0.3, 0),
-        ],
-    )[:, None]
+    end = float(times[-1]) - _REST
+    keys = [(_REST - 0.3, 0), (_REST + 0.2, size), (end - 0.2, size), (end + 0.3, 0)]
+    effort = through(times, keys)[:, None]
     places = {
         part: torch.stack([torch.zeros_like(times) + value for value in place], -1)
         for part, place in SCRIPTS[name](into).items()

@@ -1,0 +1,91 @@
+"""`python main.py`: the window, or the terminal where there is no display."""
+
+import argparse
+import os
+import signal
+import sys
+from pathlib import Path
+
+from recognizer.errors import InputError
+from recognizer.options import DEMO, add_recognition, run_command, source
+
+
+def parser() -> argparse.ArgumentParser:
+    made = argparse.ArgumentParser("python main.py", description="See what a person is doing.")
+    made.add_argument(
+        "source",
+        nargs="?",
+        type=source,
+        metavar="SOURCE",
+        help="a camera's index, a video or a skeleton file; default: the first camera",
+    )
+    add_recognition(made)
+    made.add_argument(
+        "--screenshot", type=Path, metavar="PNG", help="save the file's strongest action, and exit"
+    )
+    made.set_defaults(command=_start)
+    return made
+
+
+def _start(options: argparse.Namespace) -> int:
+    if options.screenshot:
+        if isinstance(options.source, int):
+            raise InputError("--screenshot needs a file, as a camera has no strongest action")
+        options.source = DEMO if options.source is None else options.source
+    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, displays)):
+        if not options.screenshot:
+            return _in_terminal(options)
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    return _in_window(options)
+
+
+def _in_terminal(options: argparse.Namespace) -> int:
+    from recognizer import cli
+    from recognizer.capture.sources import first_camera
+
+    print("No display, so the results go to the terminal.", file=sys.stderr)
+    if options.source is None and (camera := first_camera()) is not None:
+        options.source = camera
+    if isinstance(options.source, int):
+        cli.watch(options)
+        return 0
+    if options.source is None:
+        print("No camera found. This is the demo, a generated animation.", file=sys.stderr)
+    options.sources, options.json = [str(options.source or DEMO)], False
+    return cli.predict(options)
+
+
+def _in_window(options: argparse.Namespace) -> int:
+    if sys.platform == "win32":  # Their DLLs fail to load once Qt's have.
+        import mediapipe  # noqa: F401
+        import torch  # noqa: F401
+    from PyQt6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
+    from PyQt6.QtWidgets import QApplication
+
+    from app.screenshot import Screenshot
+    from app.window import MainWindow
+
+    def handle(kind: QtMsgType, _: object, message: str | None) -> None:
+        if kind == QtMsgType.QtFatalMsg and application is None:
+            options.command = _in_terminal  # Qt would abort, as it cannot open the display.
+            os._exit(1 if options.screenshot else run_command(options))
+        if "propagateSizeHints" not in (message or ""):  # the offscreen platform's chatter
+            print(message, file=sys.stderr)
+
+    application = None
+    qInstallMessageHandler(handle)
+    application = QApplication(["EE-GCN Live"])
+    window = MainWindow(options)
+    screenshot = Screenshot(window, options.screenshot) if options.screenshot else None
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+    window.show()
+    application.exec()
+    if screenshot and screenshot.failure:
+        raise InputError(screenshot.failure)
+    return 0
+
+
+def main(arguments: list[str] | None = None) -> int:
+    return run_command(parser().parse_args(arguments))

@@ -1,0 +1,52 @@
+"""Frame rate, prediction rate, latency and device."""
+
+import time
+from collections import deque
+from statistics import median
+
+from PyQt6.QtCore import QTimer
+from PyQt6.QtWidgets import QStatusBar
+
+from app.views.text import plain_label
+
+_SPAN = 2.0  # seconds that the figures look back
+
+
+def _rate(times: deque[float]) -> float:
+    recent = [t for t in times if t > time.perf_counter() - _SPAN]
+    return (len(recent) - 1) / max(recent[-1] - recent[0], 1e-3) if len(recent) > 2 else 0.0
+
+
+class StatusLine(QStatusBar):
+    def __init__(self) -> None:
+        super().__init__()
+        self.label = plain_label("status")
+        self.addWidget(self.label, 1)
+        self._device = "loading the model…"
+        self._frames: deque[float] = deque(maxlen=240)
+        self._predictions: deque[float] = deque(maxlen=240)
+        self._latencies: deque[float] = deque(maxlen=15)
+        timer = QTimer(self)
+        timer.timeout.connect(self.refresh)
+        timer.start(250)
+        self.refresh()
+
+    def show_device(self, device: str) -> None:
+        self._device = device
+        self.refresh()
+
+    def count_frame(self) -> None:
+        self._frames.append(time.perf_counter())
+
+    def count_prediction(self, captured: float) -> None:
+        self._predictions.append(time.perf_counter())
+        self._latencies.append(self._predictions[-1] - captured)
+
+    def refresh(self) -> None:
+        parts = []
+        if frames := _rate(self._frames):
+            parts.append(f"{frames:.0f} fps")
+        if predictions := _rate(self._predictions):
+            latency = 1000 * median(self._latencies)
+            parts += [f"{predictions:.0f} predictions/s", f"latency {latency:.0f} ms"]
+        self.label.setText("   ·   ".join([*parts, self._device]))

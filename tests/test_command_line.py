@@ -1,0 +1,74 @@
+import json
+import re
+
+import pytest
+
+from recognizer import cli
+from tests.conftest import ROOT, python
+
+
+def test_predict_reports_each_source_and_goes_on_past_bad_ones(wave_file, empty_video, tmp_path):
+    (junk := tmp_path / "junk.mp4").write_bytes(b"junk" * 99)
+    done = python("-m", "recognizer", "predict", junk, wave_file, "gone.mp4", empty_video, "--json")
+    wave, nobody = map(json.loads, done.stdout.splitlines())
+    assert done.returncode == 1
+    assert [line.split(": ")[0] for line in done.stderr.splitlines()] == [str(junk), "gone.mp4"]
+    assert nobody == {"source": str(empty_video), "duration": 1.0, "top5": [], "segments": []}
+    assert len(wave["top5"]) == 5 and wave["top5"][0]["label"] == "wave"
+    assert [list(s) for s in wave["segments"]] == [["person", "start", "end", "label", "score"]]
+
+
+def test_watch_prints_a_line_for_each_action(wave_file, capsys):
+    assert cli.main(["watch", str(wave_file)]) == 0
+    assert [json.loads(line)["label"] for line in capsys.readouterr().out.splitlines()] == ["wave"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["watch", "97"], "camera 97: cannot be opened"),
+        (["predict", "0"], "use `watch`"),
+        (["predict", "a.mp4", "--model", __file__], "not an EE-GCN Live checkpoint"),
+    ],
+)
+def test_bad_input_is_one_line(arguments, cause, capfd):
+    assert cli.main(arguments) == 1
+    out, err = capfd.readouterr()
+    assert not out and cause in err and err.count("\n") == 1
+
+
+@pytest.mark.parametrize("before", [(), ("env", "DISPLAY=:9876")])
+def test_without_a_display_the_app_uses_the_terminal(wave_file, before):
+    done = python("main.py", wave_file, display=False, before=before)
+    assert done.returncode == 0 and "s): wave" in done.stdout and "No display" in done.stderr
+
+
+def test_screenshot(wave_file, tmp_path):
+    done = python("main.py", wave_file, "--screenshot", tmp_path / "s.png")
+    assert done.returncode == 0 and (tmp_path / "s.png").read_bytes().startswith(b"\x89PNG")
+    done = python("main.py", "gone.mp4", "--screenshot", tmp_path / "t.png", display=False)
+    assert done.returncode == 1 and done.stderr == "gone.mp4: No such file or directory\n"
+
+
+def test_the_window_needs_no_model_library_and_the_trainer_no_camera_library():
+    heavy = "import sys; print({'torch', 'mediapipe', 'cv2', 'PyQt6'} & set(sys.modules))"
+    assert python("-c", f"import app.window, app.launch; {heavy}").stdout == "{'PyQt6'}\n"
+    assert python("-c", f"import train.cli; {heavy}").stdout == "{'torch'}\n"
+
+
+def test_the_docs_example(capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (example,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S
+    )
+    exec(example)
+    assert "clap" in capsys.readouterr().out
+
+
+def test_the_real_videos_of_people_that_it_never_saw(data):
+    videos = sorted((data / "videos/utd_mhad").glob("a?_s[24]_*.mp4"))
+    done = python("-m", "recognizer", "predict", "--json", *videos)
+    truth = {"1": "swipe", "2": "swipe", "3": "wave", "4": "clap", "5": "throw"}
+    answers = [json.loads(line)["top5"][0]["label"] for line in done.stdout.splitlines()]
+    assert len(videos) == 40 and done.stderr == ""
+    assert sum(a == truth[v.name[1]] for a, v in zip(answers, videos, strict=True)) >= 36
