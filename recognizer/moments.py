@@ -9,7 +9,7 @@ from pathlib import Path
 
 from recognizer import formats
 from recognizer.capture.live import newest, paced
-from recognizer.capture.sources import Frame, Picture, camera_frames, video_frames
+from recognizer.capture.sources import Frame, Picture, camera_frames, camera_name, video_frames
 from recognizer.errors import reading
 from recognizer.options import Source
 from recognizer.skeleton.clip import Clip
@@ -26,7 +26,7 @@ class Moment:
 
 
 def name_of(source: Source) -> str:
-    return f"camera {source}" if isinstance(source, int) else str(source)
+    return camera_name(source) if isinstance(source, int) else str(source)
 
 
 def moments(

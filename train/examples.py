@@ -70,7 +70,7 @@ def _variants(example: Example) -> Iterator[Example]:
     name, length = example.movement.name, example.end - example.start
     inner = example._replace(start=example.start + 0.3 * length, end=example.end - 0.3 * length)
     inner = inner._replace(first=inner.end, last=inner.end, stretch=True)
-    if example.movement is not MOVEMENTS.get(name):
+    if example.movement != MOVEMENTS.get(name):
         return
     if name in HELD:
         yield inner._replace(motion=(0.0, 0.2))
@@ -106,7 +106,8 @@ def examples_of(take: Take, body: Body) -> Iterator[Example]:
         side = _side(points[during], span.movement)
         example = Example(span.movement, side, first, max(first, last), span.start, span.end)
         yield example
-        yield from _variants(example)
+        if not take.clip.synthetic:
+            yield from _variants(example)
     for first, last in runs(times, free, 0):
         if last - first >= 0.25:
             yield Example(MOVEMENTS[IDLE], "", first, last, first, last)

@@ -29,7 +29,7 @@ SCHEDULES = {
     "generated": Schedule(epochs=3, steps=50, batch=32),
     "folders": Schedule(epochs=8),
     "utd_mhad": Schedule(epochs=25),
-    "everyday": Schedule(epochs=80),
+    "everyday": Schedule(epochs=110),
 }
 _VALIDATION_BATCHES = 8
 

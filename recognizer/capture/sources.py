@@ -28,6 +28,10 @@ class Frame:
     captured: float = field(default_factory=perf_counter)
 
 
+def camera_name(index: int) -> str:
+    return f"camera {index % 100}"  # OpenCV keeps its back end in the hundreds.
+
+
 def first_camera() -> int | None:
     """The index of the first camera that opens. Indices have gaps, so the system is asked."""
     for camera in enumerate_cameras():
@@ -44,11 +48,13 @@ def camera_frames(index: int) -> Generator[Frame, None, None]:
     capture = cv2.VideoCapture(index)
     try:
         if not capture.isOpened():
-            raise InputError(f"camera {index}: cannot be opened (absent, in use or not permitted)")
+            raise InputError(
+                f"{camera_name(index)}: cannot be opened (absent, in use or not permitted)"
+            )
         start = perf_counter()
         while (picture := _read(capture)) is not None:
             yield Frame(perf_counter() - start, picture)
-        raise InputError(f"camera {index}: stopped sending pictures")
+        raise InputError(f"{camera_name(index)}: stopped sending pictures")
     finally:
         capture.release()
 

@@ -20,24 +20,25 @@ def topple(
     """
     u, falls = rng.uniform, name == "fall"
     start = u(1.3, 2.1) if falls else 1.0
-    length = u(0.7, 1.6) if falls else u(3.4, 4.4)
+    seated = rng.random() < (0.2 if falls else 0.6)
+    length = u(0.7, 1.6) if falls else u(2.0, 4.0) if seated else u(3.4, 4.4)
     progress = (times - start) / length
 
     def path(*keys: tuple[float, object]) -> Tensor:
         return through(progress, keys)
 
-    if falls and rng.random() < 0.2:
+    if seated:
         points = augment.seat(points[None], torch.tensor([True]))[0]
     heading = torch.tensor(rng.choice([0, 180, 180, 90, -90]) + u(-35, 35))
     ahead = turn(torch.tensor([0.0, 0, -1]), "y", heading)
     down, across = torch.tensor([0.0, 1, 0]), turn(ahead, "y", torch.tensor(90.0))
     hips, floor = middle(points, "hip"), middle(points, "ankle")[0, 0]
-    drop = max(
-        float(floor[1] - hips[0, 0, 1]) - rng.choice([u(0, 0.2), u(0, 0.2), u(0.3, 0.5)]), 0.1
-    )
+    on_bed = not falls if seated else rng.random() < 0.33
+    drop = max(float(floor[1] - hips[0, 0, 1]) - (u(0.3, 0.5) if on_bed else u(0, 0.2)), 0)
+    travel = u(0, 0.2) if seated and on_bed else u(0.2, 0.9)
     landing, heap = u(0.6, 0.95), u(0, 1)
     shift = path((0, 0), (landing / 2, u(0.2, 0.4)), (landing, 1))[:, None] * drop * down
-    shift = shift + path((0, 0), (1, u(0.2, 0.9)))[:, None] * ahead
+    shift = shift + path((0, 0), (1, travel))[:, None] * ahead
     tip = path(
         (0, 0), (0.55, 40 - 65 * heap * bool(ahead[2] > 0.3)), (1, u(65, 100)), (1.5, u(72, 98))
     )

@@ -1,45 +1,147 @@
-"""Hands that are busy with something that is no action."""
+"""Random things done with the hands: some that are no action, and some that are.
 
+With only the first kind, a network could learn that whatever looks generated is `other`.
+"""
+
+import math
 import random
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
 from recognizer.labels import IDLE
-from train.body import BODY
+from train.body import BODY, NECK
 from train.synthesis.puppet import SIDES, reach, through
 
+Paths = list[Tensor]
+"""The leading wrist, then perhaps the other: (T, 3) metres from the neck, with x outwards."""
+Range = tuple[float, float]
 
-def busy_hands(
+
+def _place(rng: random.Random, x: Range, y: Range, z: Range) -> Tensor:
+    return torch.tensor([rng.uniform(*x), rng.uniform(*y), rng.uniform(*z)])
+
+
+def _wander(t: Tensor, rng: random.Random, spread: float, pace: float) -> Tensor:
+    """Through a new random point about every `pace` seconds."""
+    keys, at, box = [], float(t[0]), (-spread, spread)
+    while at < t[-1] + pace:
+        keys.append((at, _place(rng, box, box, box)))
+        at += pace * rng.uniform(0.6, 1.4)
+    return through(t, keys)
+
+
+def _swing(t: Tensor, rng: random.Random, hertz: Range) -> Tensor:
+    """(T, 1) from about -1 to 1, never quite regular."""
+    drift = _wander(t, rng, 1, 0.8)
+    phase = 2 * math.pi * rng.uniform(*hertz) * t + rng.uniform(0, 7) + 0.7 * drift[:, 0]
+    return (phase.sin() * (1 + 0.25 * drift[:, 1]))[:, None]
+
+
+def _on_desk(rng: random.Random) -> Tensor:
+    return _place(rng, (0.02, 0.3), (0.25, 0.45), (-0.4, -0.15))
+
+
+def _at_face(rng: random.Random) -> Tensor:
+    return _place(rng, (-0.01, 0.08), (-0.16, 0.06), (-0.22, -0.11))
+
+
+def _idle(t: Tensor, rng: random.Random) -> Paths:
+    """Resting, typing, or propping the chin."""
+    chin = _place(rng, (-0.01, 0.07), (-0.02, 0.1), (-0.2, -0.11))
+    places = chin if rng.random() < 0.2 else _on_desk(rng), _on_desk(rng)
+    return [p + _wander(t, rng, rng.uniform(0, 0.02), rng.uniform(0.25, 0.8)) for p in places]
+
+
+def _gesture(t: Tensor, rng: random.Random) -> Paths:
+    """Talking or handling things: roaming, tapping, rubbing, or going from the face to the chest."""
+    level, kind, pace = rng.uniform(0.06, 0.38), rng.random(), rng.uniform(0.25, 0.8)
+    paths = []
+    for leading in (True, False)[: rng.choice([1, 2, 2])]:
+        path = _place(rng, (-0.06, 0.2), (level - 0.05, level + 0.05), (-0.35, -0.13))
+        if kind < 0.4:
+            path = path + _wander(t, rng, rng.uniform(0.02, 0.11), pace)
+        elif kind < 0.8 and (leading or rng.random() < 0.5):
+            stroke = _place(rng, (-0.015, 0.015), (-0.07, 0.07), (-0.07, 0.07))
+            path = path + stroke * _swing(t, rng, (1, 3)) + _wander(t, rng, 0.03, pace)
+        elif leading:
+            path = through(t, [(rng.uniform(0.2, 0.5), _at_face(rng)), (rng.uniform(0.7, 1), path)])
+        paths.append(path + _wander(t, rng, 0.015, pace))
+    return paths
+
+
+def _touch_face(t: Tensor, rng: random.Random) -> Paths:
+    return [_at_face(rng) + _wander(t, rng, 0.02, rng.uniform(0.2, 0.6))]
+
+
+def _raised(rng: random.Random, lowest: float) -> Tensor:
+    height = rng.triangular(-0.48, lowest, -0.08)
+    return _place(rng, (0.19, 0.4), (height, height), (-0.32, -0.05))
+
+
+def _wave(t: Tensor, rng: random.Random, hands: int = 1) -> Paths:
+    centre, swing = _raised(rng, 0.12), _swing(t, rng, (1.1, 2.9))
+    width = rng.triangular(0.02, 0.15, 0.04)
+    sweep = swing * width * _place(rng, (1, 1), (-0.15, 0.4), (-0.4, 0.4))
+    arc = (swing * width).square() * torch.tensor([0, 2, 0])
+    signs = (1, rng.choice([1, 1, -1]))[:hands]
+    return [centre + sign * sweep + arc + _wander(t, rng, 0.02, 1) for sign in signs]
+
+
+def _raise_hand(t: Tensor, rng: random.Random) -> Paths:
+    return [_raised(rng, -0.02) + _wander(t, rng, rng.uniform(0, 0.015), 1.2)]
+
+
+def _clap(t: Tensor, rng: random.Random) -> Paths:
+    centre = _place(rng, (0.03, 0.06), (-0.02, 0.3), (-0.38, -0.18))
+    apart = (1 + _swing(t, rng, (1.4, 3.2))).clamp(min=0) * rng.triangular(0.01, 0.1, 0.025)
+    return [centre + apart * _place(rng, (0.6, 1.2), (-0.4, 0.4), (0, 0)) for _ in SIDES]
+
+
+def _cross_arms(t: Tensor, rng: random.Random) -> Paths:
+    """From an X before the chest to folded arms."""
+    wrist = _place(rng, (-0.2, -0.07), (0.03, 0.3), (-0.22, -0.12))
+    return [wrist + _wander(t, rng, 0.02, 2.5) for _ in SIDES]
+
+
+def _swipe(t: Tensor, rng: random.Random, inwards: bool) -> Paths:
+    level = rng.uniform(-0.1, 0.2)
+    height = (level - 0.04, level + 0.04)
+    ends = [_place(rng, x, height, (-0.45, -0.2)) for x in ((-0.2, 0.0), (0.33, 0.58))]
+    first, last = ends[::-1] if inwards else ends
+    return [through(t, [(rng.uniform(0.15, 0.35), first), (rng.uniform(0.7, 0.95), last)])]
+
+
+# movement: its wrists' paths with the left hand leading, and how many seconds it lasts
+MOVES: dict[str, tuple[Callable[[Tensor, random.Random], Paths], Range]] = {
+    IDLE: (_idle, (1, 1)),  # in fact throughout
+    "gesture": (_gesture, (0.9, 3.5)),
+    "touch face": (_touch_face, (0.7, 1.6)),
+    "wave": (_wave, (1.3, 4)),
+    "wave both hands": (lambda t, rng: _wave(t, rng, 2), (1.3, 4)),
+    "raise hand": (_raise_hand, (1.5, 4)),
+    "clap": (_clap, (1.2, 4)),
+    "cross arms": (_cross_arms, (1.5, 4)),
+    "swipe right": (lambda t, rng: _swipe(t, rng, inwards=True), (1.0, 1.2)),
+    "swipe left": (lambda t, rng: _swipe(t, rng, inwards=False), (1.0, 1.2)),
+}
+
+
+def move_hands(
     times: Tensor, points: Tensor, rng: random.Random, name: str
 ) -> tuple[Tensor, float, float]:
-    """They rest, type or prop the chin (idle); talk or handle things; or touch the face."""
-    u, end = rng.uniform, float(times[-1])
-    neck, lead = points[0, BODY.index("neck")], rng.choice(list(SIDES))
-    begin, finish = (
-        (0.0, end) if name == IDLE else (1.2, u(2.4, 3.0) if name == "touch face" else u(2.6, 5.2))
-    )
-    both, level, pace = rng.random() < 0.55, u(0.08, 0.4), u(0.25, 0.8)
-    for side, sign in SIDES.items():
+    """A still body with its hands at work, and when that starts and ends. Training mirrors it."""
+    make, seconds = MOVES[name]
+    start, end, rise = 1.2, 1.2 + rng.uniform(*seconds), rng.uniform(0.2, 0.4)
+    effort = through(times, [(start - rise, 0), (start + 0.2, 1), (end - 0.2, 1), (end + rise, 0)])
+    if name == IDLE:
+        start, end, effort = 0, float(times[-1]), torch.ones_like(times)
+    paths, neck = make(times - start, rng), points[0, NECK].clone()
+    for i, (side, sign) in enumerate(SIDES.items()):
+        outwards = torch.tensor([sign, 1, 1])
         home = points[0, BODY.index(f"{side}_wrist")] - neck
-        if name == IDLE or rng.random() < 0.4:
-            home = torch.tensor([sign * u(0.02, 0.3), u(0.25, 0.45), u(-0.4, -0.15)])
-        chin = torch.tensor([sign * u(-0.01, 0.07), u(-0.07, 0.06), u(-0.2, -0.11)])
-        centre, spread = None, 0.0
-        if name == IDLE:
-            home = (
-                chin + torch.tensor([0, 0.04, 0]) if side == lead and rng.random() < 0.2 else home
-            )
-            centre, spread = home, u(0, 0.02)
-        elif name == "touch face" and side == lead:
-            centre, spread = chin - torch.tensor([0, u(0, 0.1), 0]), 0.02
-        elif name == "gesture" and (both or side == lead):
-            centre = torch.tensor([sign * u(-0.05, 0.22), level + u(-0.05, 0.05), u(-0.35, -0.14)])
-            spread = u(0.02, 0.11)
-        keys: list[tuple[float, object]] = [(begin - 0.3, home)]
-        at = begin + 0.25
-        while centre is not None and at < finish - 0.2:
-            keys.append((at, centre + spread * torch.tensor([u(-1, 1), u(-1, 1), u(-1, 1)])))
-            at += pace * u(0.6, 1.4)
-        reach(points, side, "wrist", neck + through(times, [*keys, (finish + 0.3, home)]))
-    return points, begin, finish
+        home = _on_desk(rng) * outwards if rng.random() < 0.4 else home
+        wrist = home.lerp(paths[i] * outwards, effort[:, None]) if i < len(paths) else home
+        reach(points, side, "wrist", neck + wrist)
+    return points, start, end

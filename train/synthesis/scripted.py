@@ -58,8 +58,8 @@ def act(name: str, pace: float = 1.0, size: float = 1.0) -> tuple[Tensor, Tensor
     """Times and (T, V, 3) points: a rest, the action, a rest."""
     times = clock(SECONDS / pace + 2 * _REST)
     into = ((times - _REST) * pace).clamp(0, SECONDS)
-    end = float(times[-1]) - _REST
-    keys = [(_REST - 0.3, 0), (_REST + 0.2, size), (end - 0.2, size), (end + 0.3, 0)]
+    last = float(times[-1]) - _REST
+    keys = [(_REST - 0.3, 0), (_REST + 0.2, size), (last - 0.2, size), (last + 0.3, 0)]
     effort = through(times, keys)[:, None]
     places = {
         part: torch.stack([torch.zeros_like(times) + value for value in place], -1)
