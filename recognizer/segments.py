@@ -19,7 +19,7 @@ class Rule:
     """Chosen on validation people."""
 
     smoothing: float = 0.1  # seconds: the time constant of the running mean over scores
-    begin: float = 0.7  # the score that an action must hold...
+    begin: float = 0.8  # the score that an action must hold...
     hold: float = 0.2  # ...for this many seconds
     finish: float = 0.35  # the score below which it is over
     lead: float = 0.5  # seconds that an action has been going when its score passes `begin`

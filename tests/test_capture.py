@@ -53,6 +53,12 @@ def test_a_video_keeps_its_timestamps(empty_video):
     assert [frame.time for frame in video_frames(empty_video)] == pytest.approx(np.arange(15) / 15)
 
 
+def test_a_text_file_is_not_played_as_a_video(tmp_path):
+    (path := tmp_path / "landmarks.txt").write_text("0.5,0.25,1\n" * 5000)
+    with pytest.raises(InputError, match="not a video"):
+        next(video_frames(path))
+
+
 def test_a_bad_pose_model_is_named(empty_video, tmp_path):
     (task := tmp_path / "mine.task").write_text("no")
     with pytest.raises(InputError, match=r"mine\.task"):

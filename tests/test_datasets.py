@@ -57,7 +57,7 @@ def test_tables_as_people_save_them(tmp_path_factory, rows, separator, ending, t
     assert read_table(path, 3).tolist() == rows
 
 
-@pytest.mark.parametrize("text", ["1,5;2,5;3,5", "1 2 3\n4 5", "1 2 3\n4 x 6"])
+@pytest.mark.parametrize("text", ["1,5;2,5;3,5", "1 2 3\n4 5", "4 x 6\n1 2 3", ",1,2,3"])
 def test_ambiguous_tables_name_the_line(tmp_path, text):
     (tmp_path / "t").write_text(text)
     with pytest.raises(ValueError, match=r"line \d"):

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from recognizer.errors import InputError, reading
 
 Picture = NDArray[np.uint8]
+_TEXT = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg would play a .txt file as scrolling text.
 LONGEST_SIDE = 1280  # MediaPipe looks at 256 pixels, so more than this only costs time.
 
 
@@ -69,7 +70,8 @@ def video_frames(path: Path) -> Generator[Frame, None, None]:
         capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         rate = capture.get(cv2.CAP_PROP_FPS)
         last = None
-        while (picture := _read(capture)) is not None:
+        is_text = capture.get(cv2.CAP_PROP_FOURCC) == _TEXT
+        while not is_text and (picture := _read(capture)) is not None:
             stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             if last is not None and stamp <= last:
                 stamp = last + 1 / (rate if rate > 0 else 30)

@@ -22,7 +22,7 @@ def _matrix(outputs: int, inputs: int) -> nn.Parameter:
     return nn.Parameter(torch.randn(outputs, inputs) / inputs**0.5)
 
 
-def pointwise(inputs: int, outputs: int, bias: bool) -> nn.Module:
+def pointwise(inputs: int, outputs: int, bias: bool = True) -> nn.Module:
     """A 1×1 convolution and batch norm."""
     return nn.Sequential(nn.Linear(inputs, outputs, bias), Norm(outputs))
 
@@ -41,7 +41,7 @@ class GraphConv(nn.Module):
         self.weight = _matrix(outputs, subsets * inputs)
         self.bias = nn.Parameter(torch.zeros(subsets, outputs))
         self.norm = Norm(outputs)
-        self.shortcut = nn.Identity() if inputs == outputs else pointwise(inputs, outputs, True)
+        self.shortcut = nn.Identity() if inputs == outputs else pointwise(inputs, outputs)
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """(N, V, T, inputs) to (N, V, T, outputs), and C as (N, K, source, target)."""
@@ -84,9 +84,9 @@ class TemporalExtension(nn.Module):
         self.convs = nn.ModuleList(
             TemporalConv(half if i else channels, half, k) for i, k in enumerate(kernels)
         )
-        self.aggregate = pointwise(channels + half * len(kernels), channels, False)
+        self.aggregate = pointwise(channels + half * len(kernels), channels, bias=False)
         self.excite = nn.Linear(channels, channels)
-        self.shortcut = nn.Identity() if stride == 1 else pointwise(channels, channels, False)
+        self.shortcut = nn.Identity() if stride == 1 else pointwise(channels, channels)
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """(N, V, T, C) to (N, V, T / stride, C), and the channel gates (N, C)."""

@@ -34,6 +34,8 @@ def _ticks(frames: Floats, rate: str) -> Floats:
 
 def _stamped(points: Floats, times: Floats) -> Clip:
     """Kinect-20 rows whose timestamps can repeat."""
+    if np.isnan(times).any():
+        raise ValueError("a timestamp is not a number")
     times, first = np.unique(times, return_index=True)
     return Clip.from_kinect(KINECT20, points[first].reshape(len(first), -1, 3), times)
 
@@ -76,7 +78,10 @@ def kinder_gator(path: Path) -> Read:
 def utkinect(path: Path) -> Read:
     table, rate = read_table(path, 61), FPS["utkinect ids"]
     listing = read_text(path.with_name("actionLabel_modified.txt"))
-    own = re.split(r"s\d+_e\d+", listing.split(path.stem.removeprefix("joints_"))[1])[0]
+    _, listed, rest = listing.partition(path.stem.removeprefix("joints_"))
+    if not listed:
+        raise ValueError("actionLabel_modified.txt does not list it")
+    own = re.split(r"s\d+_e\d+", rest)[0]
     found = re.findall(r"(\w+):\s*(\d+)\s+(\d+)", own)
     spans = tuple((name, int(start) / rate, int(end) / rate) for name, start, end in found)
     return Read(_stamped(table[:, 1:], table[:, 0] / rate), spans)

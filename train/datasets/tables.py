@@ -8,7 +8,8 @@ from charset_normalizer import from_path
 
 from recognizer.skeleton.clip import Floats
 
-_CELL = re.compile(r"[^\s,;|\"']+")
+_SEPARATOR = re.compile(r"\s*[,;|]\s*|\s+")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan", re.IGNORECASE)
 
 
 def read_text(path: Path) -> str:
@@ -21,21 +22,20 @@ def read_table(path: Path, columns: int, extra: int = 0) -> Floats:
     """(rows, columns) numbers. Titles, headers, empty rows and `extra` last cells are dropped."""
     rows: list[list[float]] = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
-        cells = _CELL.findall(line)
-        try:
-            row = [float(cell) for cell in cells[:columns]]
-        except ValueError as error:
-            if rows:
-                raise ValueError(f"line {number}: {error}") from error
+        cells = _SEPARATOR.split(line.replace('"', "").strip().rstrip(",;| "))
+        words = [cell for cell in cells[:columns] if not _NUMBER.fullmatch(cell)]
+        if cells == [""] or (not rows and 2 * len(words) >= len(cells)):
             continue
-        if not row or (not rows and row == list(range(columns))):
-            continue
+        if words:
+            raise ValueError(f"line {number}: {words[0]!r} is not a number")
         if not columns <= len(cells) <= columns + extra:
             raise ValueError(
                 f"line {number}: {len(cells)} values where {columns} belong"
                 " (a decimal mark must be a point)"
             )
-        rows.append(row)
+        rows.append([float(cell) for cell in cells[:columns]])
+    if rows[:1] == [list(range(columns))]:  # a header that numbers the columns
+        del rows[0]
     if not rows:
         raise ValueError(f"no rows of {columns} numbers")
     return np.array(rows)

@@ -55,7 +55,7 @@ def _idle(t: Tensor, rng: random.Random) -> Paths:
 
 
 def _gesture(t: Tensor, rng: random.Random) -> Paths:
-    """Talking or handling things: roaming, tapping, rubbing, or going from the face to the chest."""
+    """Talking or handling things: roaming, tapping, or going from the face to the chest."""
     level, kind, pace = rng.uniform(0.06, 0.38), rng.random(), rng.uniform(0.25, 0.8)
     paths = []
     for leading in (True, False)[: rng.choice([1, 2, 2])]:
