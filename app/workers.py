@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from recognizer.moments import Moment
 
 
+_LAST_FRAME = 0.2  # seconds that it stays, so that looping a very short file is no busy loop
+
+
 @dataclass(eq=False)
 class Run:
     """One pass over a source. Whatever comes from a stopped run is stale."""
@@ -169,6 +172,7 @@ class SourceWorker(QThread):
                         unseen, self._view = self._view, view
                     if unseen is None:
                         self.viewed.emit()
+            run.stop.wait(_LAST_FRAME)
             self._recognition.submit(run, None)
         except Exception as error:
             self.failed.emit(run, _describe(error))

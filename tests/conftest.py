@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from recognizer.checkpoint import Checkpoint
 from recognizer.formats import recording
 from recognizer.options import DEFAULT_MODEL
 from recognizer.runtime import Runtime
+from train.datasets.catalogue import Dataset
 from train.synthesis.demo import as_recording
 from train.synthesis.scripted import act
 
@@ -40,11 +40,8 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def utd_skeletons(data, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("utd")
-    with tarfile.open(data / "skeletons/utd_mhad.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    return folder / "utd_mhad/Skeleton"
+def utd_skeletons(data):
+    return Dataset(data / "skeletons", "utd_mhad").entries[0].path.parent
 
 
 @pytest.fixture(scope="session")

@@ -75,10 +75,13 @@ def _unpacked(archive: Path) -> Path:
             tarfile.open(archive) as tar,
             tempfile.TemporaryDirectory(dir=folder.parent) as draft,
         ):
-            total = 0
-            for member in tar:
+            inside, total = Path(draft, "all").resolve(), 0
+            inside.mkdir()
+            for member in (member for member in tar if member.isfile()):
                 if (total := total + member.size) > _LARGEST_UNPACKED:
                     raise ValueError("archives are limited to 4 GB unpacked; unpack it yourself")
-                tar.extract(member, Path(draft, "all"), filter="data")
-            Path(draft, "all").rename(folder)
+                if not (inside / member.name).resolve().is_relative_to(inside):
+                    raise ValueError(f"{member.name} would land outside its folder")
+                tar.extract(member, inside, set_attrs=False)
+            inside.rename(folder)
     return folder
