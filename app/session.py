@@ -10,6 +10,7 @@ from recognizer.options import Source
 
 class Session(QObject):
     no_camera = pyqtSignal()
+    begun = pyqtSignal(str)  # a caution about this model on this source, or nothing
     viewed = pyqtSignal(View)
     predicted = pyqtSignal(Result)
     played = pyqtSignal(object)  # a file's main action, or None if nobody was seen
@@ -21,6 +22,7 @@ class Session(QObject):
         self._run = Run(None)
         self._sources: list[SourceWorker] = []
         self.recognition = RecognitionWorker(options)
+        self.recognition.begun.connect(self._begun)
         self.recognition.predicted.connect(self._predicted)
         self.recognition.played.connect(self._played)
         self.recognition.failed.connect(self._failed)
@@ -55,6 +57,10 @@ class Session(QObject):
     def _no_camera(self, run: Run) -> None:
         if not run.stop.is_set():
             self.no_camera.emit()
+
+    def _begun(self, run: Run, caution: str) -> None:
+        if not run.stop.is_set():
+            self.begun.emit(caution)
 
     def _viewed(self) -> None:
         if (view := self._sources[-1].take_view()) and not view.run.stop.is_set():

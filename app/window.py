@@ -28,7 +28,7 @@ class MainWindow(QMainWindow):
         self.stage, self.panel, self.status = Stage(), Panel(), StatusLine()
         self.notice = plain_label("notice")
         self.notice.setWordWrap(True)
-        self._no_model = ""
+        self._no_model = self._caution = self._message = ""
         self._arrange()
         self._add_menus()
 
@@ -36,6 +36,7 @@ class MainWindow(QMainWindow):
         session.recognition.loaded.connect(self.status.show_device)
         session.recognition.unusable.connect(self._model_failed)
         session.no_camera.connect(self._no_camera)
+        session.begun.connect(self._begun)
         session.viewed.connect(self._viewed)
         session.predicted.connect(self._predicted)
         session.played.connect(self._played)
@@ -89,6 +90,7 @@ class MainWindow(QMainWindow):
     def open(self, source: Source | None) -> None:
         """None is the first camera."""
         self.setWindowTitle(f"{source.name} – {_TITLE}" if isinstance(source, Path) else _TITLE)
+        self._caution = ""
         self._say("")
         self._blank("loading…")
         self.session.open(source)
@@ -112,6 +114,10 @@ class MainWindow(QMainWindow):
         name, _ = QFileDialog.getOpenFileName(self, "Open a video or a skeleton file")
         if name:
             self.open(Path(name))
+
+    def _begun(self, caution: str) -> None:
+        self._caution = caution
+        self._say(self._message)
 
     def _viewed(self, view: View) -> None:
         self.status.count_frame()
@@ -151,7 +157,8 @@ class MainWindow(QMainWindow):
         self._blank("stopped")
 
     def _say(self, message: str) -> None:
-        text = "\n".join(filter(None, (self._no_model, message)))
+        self._message = message
+        text = "\n".join(filter(None, (self._no_model, self._caution, message)))
         self.notice.setText(text)
         self.notice.setVisible(bool(text))
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from PyQt6.QtCore import QThread, pyqtSignal
 
 from recognizer.errors import InputError, reading
-from recognizer.options import DEMO, Source
+from recognizer.options import DEMO, SENSOR_ONLY, Source
 from recognizer.prediction import Prediction
 from recognizer.skeleton.clip import Clip
 from recognizer.skeleton.figure import Figure
@@ -60,6 +60,7 @@ class RecognitionWorker(QThread):
 
     loaded = pyqtSignal(str)  # the device, and why
     unusable = pyqtSignal(str)  # why there is no model
+    begun = pyqtSignal(Run, str)  # what the user should know about this model on this source
     predicted = pyqtSignal(Result)
     played = pyqtSignal(Run, object)  # the run's main action, or None
     failed = pyqtSignal(Run, str)
@@ -85,7 +86,7 @@ class RecognitionWorker(QThread):
 
             from recognizer.checkpoint import Checkpoint
             from recognizer.device import choose_device
-            from recognizer.moments import name_of
+            from recognizer.moments import name_of, through_mediapipe
             from recognizer.runtime import Runtime
             from recognizer.streaming import ActionStream
 
@@ -105,6 +106,10 @@ class RecognitionWorker(QThread):
                     continue
                 if run is not current:
                     current, stream = run, ActionStream(runtime)
+                    doubtful = runtime.description.sensor_only and through_mediapipe(
+                        run.source or 0
+                    )
+                    self.begun.emit(run, SENSOR_ONLY * doubtful)
                 try:
                     if views := [view for view in items if view]:
                         with reading(name_of(run.source or 0)):

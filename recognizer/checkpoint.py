@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import safetensors.torch
 import torch
@@ -15,10 +15,10 @@ from torch import Tensor, nn
 from recognizer.errors import reading
 from recognizer.files import replacing
 from recognizer.models import Architecture, Network
-from recognizer.skeleton.features import STREAMS
+from recognizer.skeleton.features import STREAMS, channels
 from recognizer.skeleton.framing import PARTS
 from recognizer.skeleton.layout import Layout
-from recognizer.skeleton.window import Preprocessing
+from recognizer.skeleton.window import Fit, Normalisation, Preprocessing
 
 VERSION = 1
 _KEY = "eegcn"
@@ -34,6 +34,7 @@ class Description:
     members: tuple[tuple[str, ...], ...] = (STREAMS,)  # each ensemble member's streams
     needs: dict[str, str] = field(default_factory=dict)  # label: the part that must be in view
     temperature: float = 1.0
+    sensor_only: bool = False  # trained on one sensor's own joints, so not for MediaPipe's
     training: dict[str, Any] = field(default_factory=dict)  # how it was made; only for people
 
     @cached_property
@@ -45,17 +46,38 @@ class Description:
         of_class = torch.tensor([self.labels.index(label) for label in self.classes.values()])
         return nn.functional.one_hot(of_class, len(self.labels)).float()
 
+    def check(self) -> None:
+        """Refuse a description before anything is built from it."""
+        net, p = self.architecture, self.preprocessing
+        limits = {
+            "blocks": (len(net.widths), 1, 64),
+            "strides": (len(net.strides), len(net.widths), len(net.widths)),
+            "as its smallest stride": (min(net.strides), 1, 8),
+            "kernels": (len(net.kernels), 1, 8),
+            "members": (len(self.members), 1, 8),
+            "classes": (len(self.classes), 1, 10_000),
+            "joints": (len(p.layout), 1, 256),
+            "dimensions": (p.dimensions, 2, 3),
+            "frames": (p.frames, 1, 1024),
+            "seconds": (p.seconds, 0.01, 60),
+            "seconds as its longest clip": (p.longest, 0, 600),
+            "people": (p.people, 1, 8),
+            "as its temperature": (self.temperature, 0.01, 100),
+        }
+        for name, (value, least, most) in limits.items():
+            if not least <= value <= most:
+                raise ValueError(f"it has {value} {name}, and the limits are {least} to {most}")
+        unknown = {s for streams in self.members for s in streams} - set(STREAMS)
+        if unknown := unknown | (set(self.needs.values()) - set(PARTS)):
+            raise ValueError(f"unknown streams or body parts: {sorted(unknown)}")
+        if p.fit not in get_args(Fit) or p.normalisation not in get_args(Normalisation):
+            raise ValueError(f"unknown preprocessing: {p.fit}, {p.normalisation}")
+
     def build(self) -> list[Network]:
         """One untrained network for each member."""
         p = self.preprocessing
         return [
-            Network(
-                self.architecture,
-                p.layout,
-                len(streams) * p.dimensions + 1,
-                len(self.classes),
-                p.people,
-            )
+            Network(self.architecture, p.layout, channels(p, streams), len(self.classes), p.people)
             for streams in self.members
         ]
 
@@ -85,7 +107,9 @@ class Checkpoint:
             except (safetensors.SafetensorError, KeyError) as error:
                 raise ValueError("not an EE-GCN Live checkpoint, or a damaged one") from error
             description = _parse(header)
-            _check(description, sum(tensor.numel() for tensor in tensors.values()))
+            description.check()
+            if _fewest_weights(description) > sum(tensor.numel() for tensor in tensors.values()):
+                raise ValueError("it describes a larger network than it holds")
             if not all(tensor.isfinite().all() for tensor in tensors.values()):
                 raise ValueError("some of its weights are not numbers")
             networks = description.build()
@@ -114,29 +138,8 @@ def _parse(header: dict[str, Any]) -> Description:
     return Description(**fields)
 
 
-def _check(description: Description, stored: int) -> None:
-    """Refuse a description before anything is built from it."""
-    net, p = description.architecture, description.preprocessing
-    limits = {
-        "blocks": (len(net.widths), 1, 64),
-        "strides": (len(net.strides), len(net.widths), len(net.widths)),
-        "as its smallest stride": (min(net.strides), 1, 8),
-        "kernels": (len(net.kernels), 1, 8),
-        "members": (len(description.members), 1, 8),
-        "classes": (len(description.classes), 1, 10_000),
-        "joints": (len(p.layout), 1, 256),
-        "dimensions": (p.dimensions, 2, 3),
-        "frames": (p.frames, 1, 1024),
-        "seconds": (p.seconds, 0.01, 60),
-        "people": (p.people, 1, 8),
-        "as its temperature": (description.temperature, 0.01, 100),
-    }
-    for name, (value, least, most) in limits.items():
-        if not least <= value <= most:
-            raise ValueError(f"it has {value} {name}, and the limits are {least} to {most}")
-    per_width = sum(map(abs, net.kernels)) / 4 + 4  # fewer weights than a block really has
-    if len(description.members) * per_width * sum(w * w for w in net.widths) > stored:
-        raise ValueError("it describes a larger network than it holds")
-    unknown = {s for streams in description.members for s in streams} - set(STREAMS)
-    if unknown := unknown | (set(description.needs.values()) - set(PARTS)):
-        raise ValueError(f"unknown streams or body parts: {sorted(unknown)}")
+def _fewest_weights(description: Description) -> float:
+    """Less than any real network of this shape has."""
+    net, joints = description.architecture, len(description.preprocessing.layout)
+    per_width = sum(net.kernels) / 4 + 0.7
+    return len(description.members) * sum(per_width * w * w + 3 * joints**2 for w in net.widths)

@@ -15,8 +15,8 @@ from recognizer.capture.sources import first_camera
 from recognizer.checkpoint import Checkpoint
 from recognizer.device import choose_device
 from recognizer.errors import InputError, reading
-from recognizer.moments import moments, name_of
-from recognizer.options import add_recognition, run_command, source
+from recognizer.moments import moments, name_of, through_mediapipe
+from recognizer.options import SENSOR_ONLY, Source, add_recognition, run_command, source
 from recognizer.runtime import Runtime
 from recognizer.segments import Segment
 from recognizer.streaming import ActionStream
@@ -37,9 +37,12 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _runtime(options: argparse.Namespace) -> Runtime:
+def _runtime(options: argparse.Namespace, sources: list[Source]) -> Runtime:
     torch.set_num_threads(1)  # The windows are small, and MediaPipe needs the other cores.
-    return Runtime(Checkpoint.load(options.model), choose_device(options.device).device)
+    runtime = Runtime(Checkpoint.load(options.model), choose_device(options.device).device)
+    if runtime.description.sensor_only and any(map(through_mediapipe, sources)):
+        print(SENSOR_ONLY, file=sys.stderr)
+    return runtime
 
 
 def _rounded(segment: Segment) -> dict[str, Any]:
@@ -64,7 +67,7 @@ def _as_text(name: str, result: Analysis) -> str:
 
 def predict(options: argparse.Namespace) -> int:
     """A bad file is reported, and the others still run."""
-    runtime, status = _runtime(options), 0
+    runtime, status = _runtime(options, list(map(source, options.sources))), 0
     for name in options.sources:
         try:
             if isinstance(source(name), int):
@@ -83,7 +86,7 @@ def watch(options: argparse.Namespace) -> None:
     chosen = first_camera() if options.source is None else options.source
     if chosen is None:
         raise InputError("No camera found. Name a video or a skeleton file instead.")
-    stream, printed = ActionStream(_runtime(options)), 0
+    stream, printed = ActionStream(_runtime(options, [chosen])), 0
     with closing(moments(chosen, options.fps, options.pose_model)) as found:
         for moment in found:
             with reading(name_of(chosen)):

@@ -11,6 +11,7 @@ from recognizer import formats
 from recognizer.capture.live import newest, paced
 from recognizer.capture.sources import Frame, Picture, camera_frames, camera_name, video_frames
 from recognizer.errors import reading
+from recognizer.formats import recording
 from recognizer.options import Source
 from recognizer.skeleton.clip import Clip
 
@@ -27,6 +28,12 @@ class Moment:
 
 def name_of(source: Source) -> str:
     return camera_name(source) if isinstance(source, int) else str(source)
+
+
+def through_mediapipe(source: Source) -> bool:
+    if isinstance(source, int) or not formats.is_skeleton_file(source):
+        return True
+    return source.suffix.lower() == recording.SUFFIX
 
 
 def moments(

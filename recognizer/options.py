@@ -15,6 +15,10 @@ Source = int | Path
 
 DEFAULT_MODEL = Path(str(files("assets") / "default.safetensors"))
 DEMO = Path(str(files("assets") / "demo.eegcn"))
+SENSOR_ONLY = (
+    "This model learned from one sensor's own joints, so its answers for a camera or a video are"
+    " unreliable. Train it with --recipe camera for those."
+)
 
 
 def source(text: str) -> Source:

@@ -13,7 +13,7 @@ from recognizer.skeleton.layout import Layout
 class Attention:
     layout: Layout
     evidence: Floats  # (V, T') for the leading label
-    graph: Floats  # (source joint, target joint): the last block's C, averaged over its subsets
+    graph: Floats | None  # (source, target): the last block's C, averaged over its subsets
 
     def joint_evidence(self) -> Floats:
         """(V,) from 0 for the joint that speaks least for the label to 1 for the one that most."""
@@ -22,6 +22,8 @@ class Attention:
 
     def strongest_links(self, count: int, among: Floats) -> list[tuple[int, int, float]]:
         """(source, target, weight) between different joints that are non-zero in (V,) `among`."""
+        if self.graph is None:
+            return []
         weights = self.graph * np.outer(among > 0, among > 0) * (1 - np.eye(len(among)))
         order = np.argsort(weights, axis=None)[::-1][:count]
         links = zip(*np.unravel_index(order, weights.shape), strict=True)

@@ -38,14 +38,14 @@ class Runtime:
     @torch.no_grad()
     def run(self, points: Tensor, seen: Tensor) -> Scores:
         """Score (N, M, T, V, D) windows."""
-        layout = self.description.preprocessing.layout
+        preprocessing = self.description.preprocessing
         moved = points.to(self._device), seen.to(self._device)
         outputs = [
-            network(features(*moved, layout, streams))
+            network(features(*moved, preprocessing, streams))
             for network, streams in zip(self._networks, self.description.members, strict=True)
         ]
         logits = torch.stack([output.logits for output in outputs]).cpu()
-        in_view = parts_in_view(seen, layout)
+        in_view = parts_in_view(seen, preprocessing.layout)
         return Scores(self.merge(logits, in_view, self.description.temperature), in_view, outputs)
 
     def merge(self, logits: Tensor, in_view: Tensor, temperature: float) -> Tensor:
@@ -70,5 +70,5 @@ class Runtime:
         return Attention(
             self.description.preprocessing.layout,
             evidence.cpu().numpy(),
-            output.adaptive[-1][window, 0].mean(0).cpu().numpy(),
+            output.adaptive[-1][window, 0].mean(0).cpu().numpy() if output.adaptive else None,
         )

@@ -22,13 +22,16 @@ class ActionStream:
 
     def __init__(self, runtime: Runtime, rule: Rule = RULE) -> None:
         self._runtime, self._rule = runtime, rule
-        self._cutter = WindowCutter(runtime.description.preprocessing)
+        self._preprocessing = runtime.description.preprocessing
+        self._cutter = WindowCutter(self._preprocessing)
         self._segmenter = Segmenter(rule)
         self._since: float | None = None
         self._time = 0.0
         self._smooth: Floats = np.zeros(len(runtime.labels))
         # For each action, and for None outside any: the weighted sum of its moments' scores.
         self._totals: dict[str | None, Floats] = defaultdict(lambda: np.zeros(len(runtime.labels)))
+        # Everything so far, while it could be one trimmed clip for a model that learned from such.
+        self._pieces: list[Clip] | None = [] if self._preprocessing.fit != "sliding" else None
 
     @property
     def segments(self) -> list[Segment]:
@@ -36,14 +39,22 @@ class ActionStream:
 
     def push(self, clip: Clip, live: bool = False) -> list[Prediction]:
         """The predictions that these frames make due. `live` gives the newest, with attention."""
+        if self._pieces is not None:
+            self._pieces.append(clip)
+            if clip.times[-1] - self._pieces[0].times[0] > self._preprocessing.longest:
+                self._pieces = None
         return list(self._predict(clip, live))
 
     def top(self, count: int = 5) -> list[tuple[str, float]]:
         """The main action so far and its rivals. Empty if nobody was seen."""
-        if not self._totals:
+        if self._pieces and (window := self._preprocessing.whole(Clip.join(self._pieces))):
+            total = self._runtime.run(window[0][None], window[1][None]).labels[0].numpy()
+        elif actions := [total for action, total in self._totals.items() if action]:
+            total = max(actions, key=np.max)
+        elif self._totals:
+            total = self._totals[None]
+        else:
             return []
-        actions = [total for action, total in self._totals.items() if action]
-        total = max(actions, key=np.max) if actions else self._totals[None]
         return list(self._ranked(total / total.sum()).items())[:count]
 
     def _predict(self, clip: Clip, live: bool) -> Iterator[Prediction]:

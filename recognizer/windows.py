@@ -8,11 +8,10 @@ import torch
 from torch import Tensor
 
 from recognizer.skeleton.clip import GONE, Clip
-from recognizer.skeleton.window import Preprocessing, resample
+from recognizer.skeleton.window import Preprocessing, present, resample
 
 RATE = 15  # windows a second, at most
-_FEWEST_JOINTS = 3
-_BATCH = 64
+_SILENCE = 2.0  # seconds without any frame
 
 
 class Windows(NamedTuple):
@@ -35,29 +34,35 @@ class WindowCutter:
 
     def cut(self, clip: Clip, newest_only: bool = False) -> Iterator[Windows]:
         points, seen = self._preprocessing.joints(clip)
-        present = seen[:, 0].sum(-1) >= _FEWEST_JOINTS
-        new = torch.from_numpy(clip.times).double()[present], points[present], seen[present]
+        here = present(seen)
+        new = torch.from_numpy(clip.times).double()[here], points[here], seen[here]
         if self._history:
             new = tuple(torch.cat(pair) for pair in zip(self._history, new, strict=True))  # type: ignore[assignment]
         times = new[0]
-        batches = self._schedule(clip.times.tolist(), present.tolist())
+        batches = self._schedule(clip.times.tolist(), here.tolist())
         if newest_only:
             batches = [Windows(ends[-1:], since) for ends, since, _, _ in batches[-1:]]
         keep = torch.searchsorted(times, self._last_seen - self._preprocessing.seconds)
         self._history = tuple(values[max(int(keep) - 1, 0) :].clone() for values in new)
         for batch in batches:
             if batch.since is not None:
-                ends = torch.tensor(batch.ends, dtype=torch.float64)[:, None]
-                at = (ends + self._preprocessing.offsets()).clamp(min=batch.since)
-                points, seen = resample(*new, at)
+                points, seen = resample(*new, self._times(batch.ends, batch.since))
                 batch = batch._replace(points=points.transpose(1, 2), seen=seen.transpose(1, 2))
             yield batch
 
-    def _schedule(self, times: list[float], present: list[bool]) -> list[Windows]:
+    def _times(self, ends: list[float], since: float) -> Tensor:
+        """For somebody who has just arrived, a sliding window holds their first pose."""
+        last = torch.tensor(ends, dtype=torch.float64)[:, None]
+        first = last - self._preprocessing.seconds
+        if self._preprocessing.fit != "sliding":
+            first = first.clamp(min=since)
+        return self._preprocessing.times(first, last).clamp(min=since)
+
+    def _schedule(self, times: list[float], in_view: list[bool]) -> list[Windows]:
         batches: list[Windows] = []
-        for time, here in zip(times, present, strict=True):
+        for time, here in zip(times, in_view, strict=True):
             # A slow camera is no absence: only frames without the person are, or a long silence.
-            if time - self._last_seen >= (self._preprocessing.seconds if here else GONE):
+            if time - self._last_seen >= (_SILENCE if here else GONE):
                 self._since = None
             if here:
                 self._last_seen = time
@@ -68,7 +73,7 @@ class WindowCutter:
                 if (
                     not batches
                     or batches[-1].since != self._since
-                    or len(batches[-1].ends) == _BATCH
+                    or len(batches[-1].ends) == self._preprocessing.batch
                 ):
                     batches.append(Windows([], self._since))
                 batches[-1].ends.append(time)

@@ -12,7 +12,7 @@ from recognizer.checkpoint import Checkpoint
 from recognizer.formats import recording
 from recognizer.options import DEFAULT_MODEL
 from recognizer.runtime import Runtime
-from train.datasets.catalogue import Dataset
+from train.datasets.archives import files_under
 from train.synthesis.demo import as_recording
 from train.synthesis.scripted import act
 
@@ -41,7 +41,7 @@ def data():
 
 @pytest.fixture(scope="session")
 def utd_skeletons(data):
-    return Dataset(data / "skeletons", "utd_mhad").entries[0].path.parent
+    return files_under(data / "skeletons/utd_mhad.tar.xz")[-1].parent
 
 
 @pytest.fixture(scope="session")

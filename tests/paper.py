@@ -45,7 +45,7 @@ def spatial(f, layer, a):
     return relu(bn(total, layer.norm) + identity(f, layer.shortcut)), torch.stack(graphs, 1)
 
 
-def temporal(f, layer, kernels, stride):
+def temporal(f, layer, shortcut, kernels, stride):
     """Equations 8 to 11."""
     outputs = [f]
     for conv, k in zip(layer.convs, kernels, strict=True):
@@ -55,7 +55,7 @@ def temporal(f, layer, kernels, stride):
     gates = conv1x1(
         osa.mean((2, 3), keepdim=True), layer.excite.weight, layer.excite.bias
     ).sigmoid()
-    return relu(gates * osa + identity(f, layer.shortcut, stride)), gates.flatten(1)
+    return relu(gates * osa + identity(f, shortcut, stride)), gates.flatten(1)
 
 
 def ee_gcn(x, network, architecture, parents):
@@ -66,6 +66,8 @@ def ee_gcn(x, network, architecture, parents):
     f = f.view(n * m, v, c, t).permute(0, 2, 3, 1)
     for block, stride in zip(network.blocks, architecture.strides, strict=True):
         f_spatial, graph = spatial(f, block.spatial, a)
-        f_temporal, gates = temporal(f_spatial, block.temporal, architecture.kernels, stride)
+        f_temporal, gates = temporal(
+            f_spatial, block.temporal, block.shortcut, architecture.kernels, stride
+        )
         f = f_temporal + spatial(f_spatial[:, :, ::stride], block.parallel, a)[0]  # equation 12
     return network.classifier(f.mean((2, 3)).view(n, m, -1).mean(1)), graph, gates

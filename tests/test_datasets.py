@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 
 from recognizer.errors import InputError
+from recognizer.formats.text import read_table
 from train.body import BODY, body_of
 from train.datasets import public
-from train.datasets.catalogue import Dataset
+from train.datasets.catalogue import open_dataset
 from train.datasets.classes import CLASSES, RESERVED, UNCLEAR
 from train.datasets.splits import SPLITS, role_of
-from train.datasets.tables import read_table
 from train.movements import MOVEMENTS
 
 
@@ -66,14 +66,14 @@ def test_ambiguous_tables_name_the_line(tmp_path, text):
 
 def test_the_kind_of_set_comes_from_its_files(tmp_path):
     with pytest.raises(InputError, match="no known data set"):
-        Dataset(tmp_path)
+        open_dataset(tmp_path)
     for folder, action, kind in (("one", 3, "utd_mhad"), ("two", 4, "folders")):
         (tmp_path / folder).mkdir()
         savemat(
             tmp_path / folder / f"a{action}_s1_t1_skeleton.mat",
             {"d_skel": np.random.rand(20, 3, 30)},
         )
-        dataset = Dataset(tmp_path)
+        dataset = open_dataset(tmp_path)
         assert dataset.name == kind
     assert [take.label for take in dataset.takes("train")] == ["one", "two"]
 
@@ -82,11 +82,11 @@ def test_an_archive_cannot_write_outside_the_cache(tmp_path):
     with tarfile.open(tmp_path / "set.tar.xz", "w:xz") as archive:
         archive.addfile(tarfile.TarInfo("../escaped"))
     with pytest.raises(InputError, match="outside"):
-        Dataset(tmp_path)
+        open_dataset(tmp_path)
 
 
 def test_every_real_set_reads_upright_and_with_the_right_hands(data):
-    dataset = Dataset(data)
+    dataset = open_dataset(data)
     assert dataset.name == "everyday" and {e.source for e in dataset.entries} == set(public.SETS)
     dataset.entries = [e for e in dataset.entries if e.path.suffix not in (".mp4", ".mkv")]
     facing = {}

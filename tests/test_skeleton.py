@@ -77,8 +77,10 @@ def test_features_ignore_place_size_and_hidden_joints(seed, size, place):
     points = standard_body(BODY)[0][:, :2] + 0.05 * torch.randn(2, 1, 6, len(BODY), 2)
     seen = torch.rand(points.shape[:-1]) > 0.3
     other = torch.where(seen[..., None], (points + place) * size, 99)
-    expected = features(points, seen, BODY, STREAMS)
-    torch.testing.assert_close(features(other, seen, BODY, STREAMS), expected, atol=1e-3, rtol=0)
+    expected = features(points, seen, Preprocessing(BODY), STREAMS)
+    torch.testing.assert_close(
+        features(other, seen, Preprocessing(BODY), STREAMS), expected, atol=1e-3, rtol=0
+    )
 
 
 def test_the_four_streams():
@@ -86,7 +88,9 @@ def test_the_four_streams():
     wrist, elbow = BODY.index("left_wrist"), BODY.index("left_elbow")
     points[:, :, 1, :, 1] -= 0.2  # a jump, which normalising must keep
     points[:, :, 1, wrist, 0] += 0.1
-    x = features(points, torch.ones(points.shape[:-1], dtype=torch.bool), BODY, STREAMS)
+    x = features(
+        points, torch.ones(points.shape[:-1], dtype=torch.bool), Preprocessing(BODY), STREAMS
+    )
     joint, bone, joint_motion, bone_motion, seen = x[0, 0, 0].split(2, -1)
     torch.testing.assert_close(bone[wrist], joint[wrist] - joint[elbow])
     torch.testing.assert_close(joint_motion[wrist], torch.tensor([0.1, -0.2]))

@@ -12,7 +12,7 @@ from recognizer.formats import recording
 from recognizer.runtime import Runtime
 from recognizer.skeleton.window import Preprocessing
 from tests.conftest import acted, python
-from train import batches, cli, loop
+from train import batches, cli, loop, recipes
 from train.bank import Bank
 from train.body import BODY
 from train.evaluation.metrics import Truth, calibration_error, match
@@ -34,7 +34,8 @@ def test_no_arguments_gives_a_working_checkpoint(tmp_path, wave_file):
 @pytest.fixture
 def own_set(tmp_path, monkeypatch):
     """Two labels that differ only by side, by three people, and a broken file."""
-    monkeypatch.setitem(cli.SCHEDULES, "folders", loop.Schedule(epochs=2, steps=30, batch=16))
+    short = {"epochs": 2, "steps": 30, "batch": 16}
+    monkeypatch.setitem(recipes.BY_SET, ("camera", "folders"), short)
     for person, pace in {"a": 0.9, "b": 1.1, "c": 1.0}.items():
         right = acted("wave", pace)
         flipped = right.image[:, :, list(right.layout.mirror)] * (-1, 1, 1) + (1, 0, 0)
@@ -48,9 +49,9 @@ def test_labelled_folders_train_and_evaluate(own_set, tmp_path, capsys):
     arguments = ["--data", str(own_set), "--out", str(tmp_path / "out")]
     assert cli.main(arguments) == 0
     model, messages = capsys.readouterr()
-    assert "2.eegcn: not an EE-GCN" in messages and "2 takes by other people" in messages
+    assert "2.eegcn: not an EE-GCN" in messages and "2 clips are held out" in messages
     assert (
-        cli.main(["eval", model.strip(), "--data", str(own_set), "--split", "validate", "--json"])
+        cli.main(["eval", model.strip(), "--data", str(own_set), "--part", "validate", "--json"])
         == 0
     )
     figures = json.loads(capsys.readouterr().out)
@@ -59,7 +60,9 @@ def test_labelled_folders_train_and_evaluate(own_set, tmp_path, capsys):
 
 
 def test_resuming_gives_the_weights_of_an_unbroken_run(own_set, tmp_path, monkeypatch):
-    monkeypatch.setitem(cli.SCHEDULES, "folders", loop.Schedule(epochs=2, steps=3, batch=8))
+    monkeypatch.setitem(
+        recipes.BY_SET, ("camera", "folders"), {"epochs": 2, "steps": 3, "batch": 8}
+    )
     arguments = ["--data", str(own_set), "--device", "cpu", "--out"]
 
     def interrupt(message):

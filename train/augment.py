@@ -3,16 +3,16 @@
 Bodies face the camera here. Flat ones have z = 0, and keep what a picture cannot tell.
 """
 
+from functools import cache
+
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from recognizer.skeleton.layout import Layout
 from train.body import BODY
 from train.geometry import Dice, among, forward, joint, middle, turn
 
-_ANCESTRY = torch.tensor(
-    [[float(j in BODY.ancestry(i)) for j in range(len(BODY))] for i in range(len(BODY))]
-)
 _ANKLES = [BODY.index(name.replace("knee", "ankle")) for name in BODY.joints]
 _UPPER = ("nose", "neck", "shoulder", "elbow", "wrist")
 
@@ -21,8 +21,16 @@ def _per_body(values: Tensor) -> Tensor:
     return values.view(-1, 1, 1, 1)
 
 
-def mirror(points: Tensor, seen: Tensor, which: Tensor) -> tuple[Tensor, Tensor]:
-    twins = list(BODY.mirror)
+@cache
+def _ancestry(layout: Layout) -> Tensor:
+    lines = [layout.ancestry(i) for i in range(len(layout))]
+    return torch.tensor([[float(j in line) for j in range(len(layout))] for line in lines])
+
+
+def mirror(
+    points: Tensor, seen: Tensor, which: Tensor, layout: Layout = BODY
+) -> tuple[Tensor, Tensor]:
+    twins = list(layout.mirror)
     flipped = points[:, :, twins] * points.new_tensor([-1, 1, 1])
     which = _per_body(which)
     return flipped.where(which, points), seen[:, :, twins].where(which[..., 0], seen)
@@ -55,15 +63,15 @@ def as_mediapipe_sees(points: Tensor, solid: Tensor) -> Tensor:
     return points + _per_body(solid) * (change + knees)
 
 
-def rebuild(points: Tensor, seen: Tensor) -> Tensor:
-    """Scale each bone by 0.8 to 1.25, nearly alike on both sides."""
-    dice, parents, twins = Dice(points), list(BODY.parents), list(BODY.mirror)
-    wide = dice.uniform(-0.2, 0.2, len(BODY))
-    left = torch.arange(len(BODY), device=points.device) <= points.new_tensor(twins)
-    scales = (wide.where(left, wide[:, twins]) + dice.uniform(-0.025, 0.025, len(BODY))).exp()
+def rebuild(points: Tensor, seen: Tensor, layout: Layout = BODY, most: float = 0.2) -> Tensor:
+    """Scale each bone, by default by 0.8 to 1.25, nearly alike on both sides."""
+    dice, parents, twins = Dice(points), list(layout.parents), list(layout.mirror)
+    wide = dice.uniform(-most, most, len(layout))
+    left = torch.arange(len(layout), device=points.device) <= points.new_tensor(twins)
+    scales = (wide.where(left, wide[:, twins]) + dice.uniform(-most, most, len(layout)) / 8).exp()
     change = (scales - 1) * (seen & seen[..., parents]).any(1)
     bones = points - points[:, :, parents]
-    return points + _ANCESTRY.to(points.device) @ (bones * change[:, None, :, None])
+    return points + _ancestry(layout).to(points.device) @ (bones * change[:, None, :, None])
 
 
 def aim_arms(points: Tensor, solid: Tensor) -> Tensor:

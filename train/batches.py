@@ -1,5 +1,6 @@
 """The camera recipe: a bank's windows as a webcam and MediaPipe would have seen them."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
@@ -27,8 +28,8 @@ _SPARE = 1.25  # Windows are drawn beyond the batch, as some turn out to be no c
 
 
 class Batch(NamedTuple):
-    points: Tensor  # (N, 1, T, V, 2)
-    seen: Tensor  # (N, 1, T, V)
+    points: Tensor  # (N, M, T, V, D)
+    seen: Tensor  # (N, M, T, V)
     targets: Tensor  # (N,) classes
 
 
@@ -62,6 +63,9 @@ class Batches:
         }
         self._table = {name: torch.tensor(rows, device=device) for name, rows in table.items()}
 
+    def epoch(self, steps: int, size: int) -> Iterator[Batch]:
+        return (self.draw(size) for _ in range(steps))
+
     def draw(self, count: int) -> Batch:
         batch, clear = self.augmented(int(count * _SPARE) + 4)
         keep = clear.nonzero()[:count, 0]
@@ -73,10 +77,11 @@ class Batches:
         solid = self._bank.solid[cut.rows].to(self._device)
         rows, points, seen, acting = (x.to(self._device) for x in cut)
         about = {name: column[rows] for name, column in self._table.items()}
-        dice = Dice(points)
+        dice, shape = Dice(points), seen.shape
 
+        # A pair is mirrored, turned and photographed as one body with twice the frames.
         flipped = about["mirrors"] & dice.chance(0.5)
-        points, seen = augment.mirror(points, seen, flipped)
+        points, seen = augment.mirror(points.flatten(1, 2), seen.flatten(1, 2), flipped)
         needed = about["needed"][:, list(BODY.mirror)].where(flipped[:, None], about["needed"])
         targets = about["target"].gather(1, flipped[:, None].long())[:, 0]
         framing = torch.multinomial(about["views"][:, :-1], 1)[:, 0]
@@ -86,21 +91,36 @@ class Batches:
         points = augment.restrain(
             points, about["motion"][:, 0].lerp(about["motion"][:, 1], dice.uniform(0, 1))
         )
-        points = augment.aim_arms(augment.as_mediapipe_sees(points, solid), solid)
-        upright = (points[:, :, BODY.find("ankle"), 1].amin((1, 2)) > 0.9) & solid
-        seated = about["seatable"] & upright & dice.chance(0.22 + 0.4 * close)
-        points = augment.seat(points, seated)
-        points = augment.rest_hands(
-            points, seated | (about["seatable"] & upright & dice.chance(0.1))
+        habits = solid, close, about["seatable"], about["restless"]
+        varied = _vary_bodies(
+            *_apart(points, seen, shape), *(habit.repeat_interleave(shape[1]) for habit in habits)
         )
-        restless = dice.uniform(0, 1).square() * (0.7 + 1.5 * about["restless"])
-        points = augment.sway(augment.rebuild(augment.restyle(points), seen), restless, solid)
-
         anywhere = dice.chance(about["views"][:, -1] * (1 - 0.8 * close))
-        picture, seen = add_faults(*photograph(points, seen, solid, framing, anywhere))
+        picture, seen = photograph(varied.reshape(points.shape), seen, solid, framing, anywhere)
+        picture, seen = add_faults(*_apart(picture, seen, shape))
+        picture, seen = picture.reshape(*shape, 2), seen.reshape(shape)
 
-        shown = ((seen & needed[:, None]).any(-1) & acting).sum(1)
+        first = seen[:, 0, : acting.shape[1]]
+        shown = ((first & needed[:, None]).any(-1) & acting).sum(1)
         hidden = (shown == 0) & acting.any(1)
         targets = about["unseen"].where(hidden, targets)
-        clear = (hidden | (shown >= 0.4 * acting.sum(1))) & (seen.sum(-1) >= 3).any(1)
-        return Batch(picture[:, None], seen[:, None], targets), clear & (targets >= 0)
+        clear = (hidden | (shown >= 0.4 * acting.sum(1))) & (first.sum(-1) >= 3).any(1)
+        return Batch(picture, seen, targets), clear & (targets >= 0)
+
+
+def _apart(points: Tensor, seen: Tensor, shape: torch.Size) -> tuple[Tensor, Tensor]:
+    """(N, M × T, V, ...) to (N × M, T, V, ...)."""
+    return points.reshape(-1, *shape[2:], points.shape[-1]), seen.reshape(-1, *shape[2:])
+
+
+def _vary_bodies(
+    points: Tensor, seen: Tensor, solid: Tensor, close: Tensor, seatable: Tensor, idle: Tensor
+) -> Tensor:
+    dice = Dice(points)
+    points = augment.aim_arms(augment.as_mediapipe_sees(points, solid), solid)
+    upright = (points[:, :, BODY.find("ankle"), 1].amin((1, 2)) > 0.9) & solid
+    seated = seatable & upright & dice.chance(0.22 + 0.4 * close)
+    points = augment.seat(points, seated)
+    points = augment.rest_hands(points, seated | (seatable & upright & dice.chance(0.1)))
+    restless = dice.uniform(0, 1).square() * (0.7 + 1.5 * idle)
+    return augment.sway(augment.rebuild(augment.restyle(points), seen), restless, solid)

@@ -2,42 +2,62 @@
 
 import argparse
 import json
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from recognizer.checkpoint import Checkpoint
 from recognizer.device import choose_device
-from recognizer.errors import InputError, reading
+from recognizer.errors import InputError
 from recognizer.models import NETWORKS, Network
 from recognizer.options import add_device, positive, run_command
-from recognizer.runtime import Runtime
 from recognizer.skeleton.layouts import NTU25
-from train.datasets.catalogue import Dataset
-from train.evaluation.results import accuracy, recognise
-from train.evaluation.scorecard import Scorecard
-from train.report import say
-from train.synthesis.scripted import generated_takes
-from train.training import MODEL_FILE, SCHEDULES, train
+from train.datasets.catalogue import NAMES, Dataset, open_dataset
+from train.datasets.everyday import Generated
+from train.datasets.layout_file import load_layout
+from train.evaluation.command import evaluate
+from train.messages import say
+from train.recipes import RECIPES
+from train.team import joined
+from train.training import MODEL_FILE, train
+
+
+def kernel_sizes(text: str) -> tuple[int, ...]:
+    return tuple(map(int, text.split(",")))
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m train", description="Train an action model.")
     parser.set_defaults(command=_train)
     _add_data(parser, required=False)
-    parser.add_argument("--model", choices=NETWORKS, default="ee-gcn-lite")
-    parser.add_argument("--recipe", choices=["camera"], default="camera")
-    parser.add_argument("--epochs", type=positive(int), help="default: by the kind of data")
-    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder in runs/")
+    whole, switch = positive(int), argparse.BooleanOptionalAction
+
+    add = parser.add_argument_group("the network (defaults come from the recipe)").add_argument
+    add("--model", choices=NETWORKS, metavar="NAME", help=", ".join(NETWORKS))
+    add("--streams", help="fused, 2s, 4s, or e.g. joint+bone (one input), joint,bone (an ensemble)")
+    add("--kernels", type=kernel_sizes, metavar="K,...", help="temporal kernel sizes")
+    add("--blocks", type=int, choices=range(1, 65), metavar="N")
+    add("--gvfe", action=switch)
+    add("--dh-tcn", action=switch)
+    add("--init", type=Path, metavar="MODEL", help="fine-tune this checkpoint")
+
+    add = parser.add_argument_group("training").add_argument
+    recipes = "; ".join(f"{row.name} ({row.summary})" for row in RECIPES.values())
+    add("--recipe", choices=RECIPES, metavar="NAME", help=recipes)
+    add("--epochs", type=whole, metavar="N")
+    add("--batch", type=whole, metavar="N", help="over all processes")
+    add("--frames", type=whole, metavar="N", help="in a window")
+    add("--rate", type=positive(float), metavar="X", help="the learning rate")
+    add("--seed", type=int, metavar="N")
+    add("--validate", action="store_true", help="hold out training people, and use no test clip")
+    add("--full-precision", action="store_true", help="no mixed precision")
     commands = parser.add_subparsers(title="other commands")
 
-    evaluate = commands.add_parser("eval", help="measure checkpoints on held-out people")
-    evaluate.set_defaults(command=_evaluate)
-    evaluate.add_argument("models", nargs="+", type=Path, metavar="MODEL")
-    _add_data(evaluate, required=True)
-    evaluate.add_argument("--split", choices=["test", "validate"], default="test")
-    evaluate.add_argument("--json", action="store_true")
+    measure = commands.add_parser("eval", help="measure checkpoints, and compare them by class")
+    measure.set_defaults(command=_evaluate)
+    measure.add_argument("models", nargs="+", type=Path, metavar="MODEL")
+    _add_data(measure, required=True)
+    measure.add_argument("--part", choices=["test", "validate"], default="test")
+    measure.add_argument("--json", action="store_true")
 
     models = commands.add_parser("models", help="list the networks, with parameters for NTU-60")
     models.set_defaults(command=_models)
@@ -46,60 +66,41 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _add_data(parser: argparse.ArgumentParser, required: bool) -> None:
-    parser.add_argument(
-        "--data",
-        type=Path,
-        metavar="DIR",
-        required=required,
-        help="public sets, or <label>/<clips>",
+    add = parser.add_argument
+    add("--data", type=Path, metavar="DIR", required=required, help="a set, or <label>/<clips>")
+    add(
+        "--dataset",
+        choices=NAMES,
+        metavar="NAME",
+        help=f"{', '.join(NAMES)}; default: by the files",
     )
-    parser.add_argument(
-        "--dataset", choices=["everyday", "utd_mhad", "folders"], help="default: by the files"
-    )
+    add("--split", metavar="NAME", help="one of the set's protocols, such as xview")
+    add("--layout", metavar="NAME|FILE", help="the joints: a known layout, or a JSON file")
     add_device(parser)
 
 
 def _train(options: argparse.Namespace) -> None:
-    if options.dataset and not options.data:
-        raise InputError("--dataset needs --data, the folder that holds it")
-    choice = choose_device(options.device)
-    dataset = Dataset(options.data, options.dataset) if options.data else None
-    name = dataset.name if dataset else "generated"
-    fresh = (Path("runs", f"{name}-{n}") for n in count(1))
-    out = options.out or next(path for path in fresh if not (path / MODEL_FILE).exists())
-    if (out / MODEL_FILE).exists():
-        raise InputError(f"{out / MODEL_FILE}: already there; choose another --out")
-    with reading(out):
-        out.mkdir(parents=True, exist_ok=True)
-    if dataset is None:
-        say("No --data: training on generated motions. They are synthetic: a trial only.")
-    takes = dataset.takes if dataset else generated_takes
-    schedule = SCHEDULES[name]
-    schedule = replace(schedule, epochs=options.epochs or schedule.epochs, seed=options.seed)
-    network = NETWORKS[options.model]
-    print(train(name, takes("train"), takes("validate"), network, schedule, choice, out))
+    if (options.dataset or options.split) and not options.data:
+        raise InputError("--dataset and --split need --data, the folder that holds the set")
+    layout = load_layout(options.layout) if options.layout else None
+    with joined(choose_device(options.device).device) as team:
+        dataset: Dataset = Generated()
+        if options.data:
+            with team.one_first():
+                dataset = open_dataset(options.data, options.dataset, options.split, layout)
+        else:
+            say("No --data: training on generated motions. They are synthetic: a trial only.")
+        fresh = (Path("runs", f"{dataset.name}-{n}") for n in count(1))
+        out = options.out or next(path for path in fresh if not (path / MODEL_FILE).exists())
+        if (out / MODEL_FILE).exists():
+            raise InputError(f"{out / MODEL_FILE}: already there; choose another --out")
+        train(options, dataset, layout, team, out)
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    device = choose_device(options.device).device
-    runtimes = [Runtime(Checkpoint.load(path), device) for path in options.models]
-    dataset = Dataset(options.data, options.dataset)
-    takes = dataset.takes(options.split)
-    if not any(take.label for take in takes):
-        raise InputError(f"{options.data}: no labelled clips in the {options.split} split")
-    for path, runtime in zip(options.models, runtimes, strict=True):
-        if unknown := sorted({take.label for take in takes if take.label} - set(runtime.labels)):
-            say(f"{path} lacks these labels, so their clips count as wrong: {', '.join(unknown)}")
-        with reading(path):
-            card = Scorecard(runtime, takes) if dataset.name == "everyday" else None
-            figures = accuracy(card.trimmed if card else recognise(runtime, takes))
-        if options.json:
-            rows = {"targets": [row._asdict() for row in card.rows()]} if card else {}
-            print(json.dumps({"model": str(path), **figures, **rows}))
-        else:
-            print("{}: top-1 {top1:.1%}, top-5 {top5:.1%}, {clips} clips".format(path, **figures))
-            if card:
-                print("\n" + card.markdown())
+    layout = load_layout(options.layout) if options.layout else None
+    with joined(choose_device(options.device).device) as team:
+        evaluate(options, layout, team)
 
 
 def _models(options: argparse.Namespace) -> None:
@@ -107,7 +108,7 @@ def _models(options: argparse.Namespace) -> None:
         name: sum(weight.numel() for weight in Network(row, NTU25, 3, 60, 2).parameters())
         for name, row in NETWORKS.items()
     }
-    lines = (f"{name:12} {size:>10,}" for name, size in sizes.items())
+    lines = (f"{name:15} {size:>10,}" for name, size in sizes.items())
     print(json.dumps(sizes) if options.json else "\n".join(lines))
 
 

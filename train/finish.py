@@ -11,7 +11,8 @@ from recognizer.runtime import Runtime
 from recognizer.windows import WindowCutter
 from train.batches import Batches
 from train.evaluation.views import as_seen, label_at, moments
-from train.loop import run
+from train.objective import Objective
+from train.recipes import Recipe
 from train.takes import Take
 
 _WINDOWS_A_CLASS = 300
@@ -43,16 +44,22 @@ def temperature(runtime: Runtime, takes: Sequence[Take]) -> float:
 
 
 @torch.no_grad()
-def feature_statistics(checkpoint: Checkpoint, batches: Batches) -> dict[str, Tensor]:
+def feature_statistics(
+    checkpoint: Checkpoint, recipe: Recipe, batches: Batches
+) -> dict[str, Tensor]:
     """Over augmented training windows, each class's count, and its pooled features' mean and
     variance; and the covariance within classes, which they share."""
     description, rows, targets = checkpoint.description, [], []
-    steps = max(1, len(description.classes) * _WINDOWS_A_CLASS // _BATCH)
+    objective = Objective(checkpoint.networks[0], description, 0, recipe).eval()
+    torch.manual_seed(recipe.seed)
+    # A short run's statistics take no more windows than its training did.
+    windows = min(
+        len(description.classes) * _WINDOWS_A_CLASS, recipe.epochs * recipe.steps * recipe.batch
+    )
+    steps = max(1, windows // _BATCH)
     for _ in trange(steps, desc="feature statistics", leave=False, disable=None):
         batch = batches.draw(_BATCH)
-        rows.append(
-            run(checkpoint.networks[0], description, batch).features.float().mean((1, 2, 3))
-        )
+        rows.append(objective.run(batch).features.float().mean((1, 2, 3)))
         targets.append(batch.targets)
     pooled = torch.cat(rows).cpu()
     member = torch.nn.functional.one_hot(torch.cat(targets).cpu(), len(description.classes)).float()

@@ -1,137 +1,170 @@
 """The training loop."""
 
-import math
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import torch
-from torch import Tensor
-from torch.nn.functional import cross_entropy, nll_loss
+from torch import Tensor, nn
 from tqdm import trange
 
-from recognizer.checkpoint import Description
+from recognizer.checkpoint import Checkpoint
 from recognizer.errors import InputError, reading
 from recognizer.files import replacing
-from recognizer.models import Network, Output
-from recognizer.skeleton.features import features
-from train.batches import Batch, Batches
-from train.report import say
+from recognizer.models.layers import Norm
+from train.batches import Batch
+from train.messages import say
+from train.objective import Objective
+from train.recipes import Recipe
+from train.team import Team
 
-_SLIGHT = 0.005  # square metres
-_EVIDENCE_SCALE = 4.0
-
-
-@dataclass(frozen=True)
-class Schedule:
-    epochs: int
-    steps: int = 100  # an epoch's batches; windows are drawn at random, so there is no natural end
-    batch: int = 64
-    rate: float = 1e-2
-    decay: float = 0.05
-    seed: int = 0
-
-    def factor(self, step: int) -> float:
-        """A short warm-up, then a straight line down to zero."""
-        total = self.epochs * self.steps
-        return min((step + 1) / min(50, total / 5), 1 - step / total)
+_LINK_EPOCHS, _LINK_RATE = 10, 5e-4
+_NORM_MEMORY = 10  # batches in a batch norm's running mean
+History = list[dict[str, Any]]
 
 
-def _has_bfloat16(kind: str) -> bool:
-    if kind == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return kind == "cpu" and torch.cpu._is_avx512_bf16_supported()
+class Source(Protocol):
+    def epoch(self, steps: int, size: int) -> Iterator[Batch]: ...
 
 
-def run(network: Network, description: Description, batch: Batch) -> Output:
-    """In bfloat16 where the hardware makes that faster."""
-    kind = batch.points.device.type
-    x = features(batch.points, batch.seen, description.preprocessing.layout, description.members[0])
-    with torch.autocast(kind, torch.bfloat16, enabled=_has_bfloat16(kind)):
-        output: Output = network(x)
-    return output
-
-
-def _loss(logits: Tensor, targets: Tensor, membership: Tensor) -> Tensor:
-    """Half for the fine class, which keeps the features general, and half for its label."""
-    labels = (logits.softmax(-1) @ membership).clamp(min=1e-9).log()
-    fine = cross_entropy(logits, targets, label_smoothing=0.02)
-    return (fine + nll_loss(labels, membership[targets].argmax(-1))) / 2
-
-
-def _misplaced(network: Network, output: Output, batch: Batch) -> Tensor:
-    """How far the true class's evidence is from lying on the joints that move.
-
-    The graphs let any joint carry any other's news, so left alone a network may keep its evidence
-    for a wave on a knee. Windows with little movement count for little.
-    """
-    weights = network.classifier.weight[batch.targets]
-    evidence = (output.features[:, 0].mean(2).float() * weights[:, None]).sum(-1)
-    points, seen = batch.points[:, 0], batch.seen[:, 0, ..., None]
-    centre = (points * seen).sum(1, keepdim=True) / seen.sum(1, keepdim=True).clamp(min=1)
-    movement = ((points - centre).square() * seen).sum(-1).mean(1)
-    share = movement / (movement.sum(-1, keepdim=True) + _SLIGHT)
-    return -(share * (evidence / _EVIDENCE_SCALE).log_softmax(-1)).sum(-1).mean()
-
-
-def _optimizers(network: Network, schedule: Schedule) -> list[torch.optim.Optimizer]:
-    """Muon for the blocks' matrices, AdamW for the rest."""
+def _optimizers(module: nn.Module, recipe: Recipe, links: bool) -> list[torch.optim.Optimizer]:
+    weights = {name: w for name, w in module.named_parameters() if w.requires_grad}
+    if links:
+        return [torch.optim.Adam(weights.values(), _LINK_RATE)]
+    if recipe.optimizer == "sgd":
+        settings = {"momentum": 0.9, "nesterov": True, "weight_decay": recipe.decay}
+        return [torch.optim.SGD(weights.values(), recipe.rate, **settings)]  # type: ignore[arg-type]
     matrices: list[Tensor] = []
     others: list[Tensor] = []
-    for name, weight in network.named_parameters():
-        is_matrix = name.startswith("blocks.") and weight.dim() == 2 and not name.endswith("bias")
+    for name, weight in weights.items():
+        is_matrix = ".blocks." in name and weight.dim() == 2 and not name.endswith("bias")
         (matrices if is_matrix else others).append(weight)
     return [
-        torch.optim.Muon(matrices, schedule.rate, schedule.decay, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, schedule.rate, weight_decay=0),
+        torch.optim.Muon(matrices, recipe.rate, recipe.decay, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, recipe.rate, weight_decay=0),
     ]
 
 
-def fit(
-    network: Network,
-    description: Description,
-    batches: Batches,
-    schedule: Schedule,
-    validate: Callable[[], str],
-    progress: Path,
-) -> None:
-    """Train to the last epoch. `progress` is saved after each, and a rerun goes on from it."""
-    optimizers = _optimizers(network, schedule)
-    parts: list[Any] = [network, *optimizers]
-    identity, done = repr((description, asdict(schedule))), 0
-    if progress.exists():
-        with reading(progress):
-            saved = torch.load(progress, "cpu", weights_only=True)
-        if saved["identity"] != identity:
-            raise InputError(
-                f"{progress}: from a run with other settings; delete it or change --out"
-            )
-        for part, state in zip(parts, saved["states"], strict=True):
-            part.load_state_dict(state)
-        done = saved["epoch"]
-        say(f"Resuming after epoch {done}.")
-    membership = description.membership().to(network.classifier.weight.device)
-    for epoch in range(done, schedule.epochs):
-        torch.manual_seed(schedule.seed * 100_003 + epoch)
-        network.train()
-        total, title = membership.new_zeros(()), f"epoch {epoch + 1}/{schedule.epochs}"
-        for step in trange(schedule.steps, desc=title, leave=False, disable=None):
-            batch = batches.draw(schedule.batch)
-            output = run(network, description, batch)
-            loss = _loss(output.logits.float(), batch.targets, membership)
-            loss = loss + 0.1 * _misplaced(network, output, batch)
-            loss.backward()
-            for optimizer in optimizers:
-                rate = schedule.rate * schedule.factor(epoch * schedule.steps + step)
-                optimizer.param_groups[0]["lr"] = rate
-                optimizer.step()
-                optimizer.zero_grad()
-            total += loss.detach()
-        if not math.isfinite(mean := float(total) / schedule.steps):
-            raise InputError(f"{title}: the loss is no longer a number, so training has stopped")
-        network.eval()
-        say(f"{title}: loss {mean:.3f}{validate()}")
-        with replacing(progress) as file:
-            states = [part.state_dict() for part in parts]
-            torch.save({"identity": identity, "epoch": epoch + 1, "states": states}, file)
+@dataclass
+class Loop:
+    """Trains each member in turn to its last epoch.
+
+    `progress` is saved after every epoch, and a rerun goes on from it. Every process draws the same
+    whole batch and takes its share, so their number changes nothing but rounding.
+    """
+
+    model: Checkpoint
+    recipe: Recipe
+    source: Source
+    validation: Sequence[Batch]
+    team: Team
+    progress: Path
+
+    def run(self) -> History:
+        networks = nn.ModuleList(self.model.networks)
+        saved = self._saved()
+        history: History = saved.get("history", [])
+        if history:
+            networks.load_state_dict(saved["networks"])
+            say(f"Resuming after {history[-1]['title']}.")
+        for member, network in enumerate(self.model.networks):
+            for links in (True, False) if network.links else (False,):
+                stage = {"member": member, "stage": "links" if links else "labels"}
+                done = sum(stage.items() <= row.items() for row in history)
+                epochs = min(self.recipe.epochs, _LINK_EPOCHS) if links else self.recipe.epochs
+                if done == epochs:
+                    continue
+                objective = Objective(network, self.model.description, member, self.recipe, links)
+                optimizers = _optimizers(objective, self.recipe, links)
+                scaler = torch.GradScaler(enabled=objective.half_type == torch.float16)
+                parts: list[Any] = [*optimizers, scaler]
+                for part, state in zip(parts, saved["states"] if done else (), strict=False):
+                    part.load_state_dict(state)
+                shared = self.team.as_one(objective)
+                for epoch in range(done, epochs):
+                    title = f"member {member + 1}, " * (len(networks) > 1) + "links, " * links
+                    title += f"epoch {epoch + 1}/{epochs}"
+                    row = stage | {"epoch": epoch + 1, "title": title}
+                    row |= self._epoch(shared, optimizers, scaler, row)
+                    row |= {} if links else self._validate(objective)
+                    say(_summary(row))
+                    history.append(row)
+                    self._save(networks, parts, history)
+        networks.eval().requires_grad_(True)
+        return history
+
+    def _epoch(
+        self,
+        objective: nn.Module,
+        optimizers: list[torch.optim.Optimizer],
+        scaler: torch.GradScaler,
+        row: dict[str, Any],
+    ) -> dict[str, float]:
+        recipe, team, began = self.recipe, self.team, time.perf_counter()
+        objective.train()
+        batches, totals = self.source.epoch(recipe.steps, recipe.batch), torch.zeros(3)
+        quiet = True if team.rank else None
+        for step in trange(recipe.steps, desc=row["title"], leave=False, disable=quiet):
+            torch.manual_seed(hash((recipe.seed, row["member"], row["epoch"], step)))
+            whole = next(batches)
+            if (update := (row["epoch"] - 1) * recipe.steps + step + 1) <= _NORM_MEMORY:
+                for layer in (m for m in objective.modules() if isinstance(m, Norm)):
+                    layer.momentum = 1 / update  # Or a short run would end on the starting values.
+            if (count := len(whole.targets)) >= team.size:
+                batch = Batch(*(values[team.rank :: team.size] for values in whole))
+                loss, right = objective(batch)
+                share = len(batch.targets) / count
+                scaler.scale(loss * share * team.size / recipe.accumulate).backward()
+                sums = team.total(torch.stack([loss.detach() * share * count, right.float()]))
+                totals += torch.tensor([*sums.tolist(), count])
+            if not totals.isfinite().all():
+                raise InputError(f"{row['title']}: the loss is no longer a number{_cause(whole)}")
+            if (step + 1) % recipe.accumulate == 0 or step + 1 == recipe.steps:
+                for optimizer in optimizers:
+                    if row["stage"] == "labels":
+                        rate = recipe.rate_at(row["epoch"] - 1, step, recipe.steps)
+                        optimizer.param_groups[0]["lr"] = rate
+                    scaler.step(optimizer)
+                    optimizer.zero_grad()
+                scaler.update()
+        loss, accuracy = (totals[:2] / totals[2].clamp(min=1)).tolist()
+        return {"loss": loss, "accuracy": accuracy, "seconds": time.perf_counter() - began}
+
+    @torch.no_grad()
+    def _validate(self, objective: Objective) -> dict[str, float]:
+        objective.eval()
+        right = [objective.right(objective.run(b).logits, b.targets) for b in self.validation]
+        count = sum(len(batch.targets) for batch in self.validation)
+        return {"validation": float(sum(right)) / count} if count else {}
+
+    def _saved(self) -> dict[str, Any]:
+        if not self.progress.exists():
+            return {}
+        with reading(self.progress):
+            saved: dict[str, Any] = torch.load(self.progress, "cpu", weights_only=True)
+            if saved["identity"] != repr(self.model.description):
+                raise ValueError(
+                    "from a run with other settings or data; delete it or change --out"
+                )
+        return saved
+
+    def _save(self, networks: nn.Module, parts: list[Any], history: History) -> None:
+        if self.team.rank == 0:
+            saved = {"identity": repr(self.model.description), "networks": networks.state_dict()}
+            with replacing(self.progress) as file:
+                states = [part.state_dict() for part in parts]
+                torch.save(saved | {"states": states, "history": history}, file)
+
+
+def _cause(batch: Batch) -> str:
+    if not batch.points.isfinite().all():
+        return ", because a clip's coordinates are not"
+    return ". The clips are sound, so the weights have diverged: try a lower --rate"
+
+
+def _summary(row: dict[str, Any]) -> str:
+    text = f"{row['title']}: loss {row['loss']:.3f}"
+    text += f", training {row['accuracy']:.1%}" if row["stage"] == "labels" else ""
+    return text + (f", validation {row['validation']:.1%}" if "validation" in row else "")

@@ -58,7 +58,7 @@ class Matrix(pg.PlotWidget):  # type: ignore[misc]
         self.setAccessibleName("Attention between joints")
 
     def show_attention(self, attention: Attention | None) -> None:
-        if attention is None:
+        if attention is None or attention.graph is None:
             self.image.clear()
             return
         if attention.layout != self._layout:

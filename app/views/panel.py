@@ -7,6 +7,9 @@ from app.views.matrix import Matrix
 from app.views.text import plain_label
 from recognizer.prediction import Prediction
 
+_MATRIX = "Attention: how much each column draws on each row"
+_NO_MATRIX = "This network's graph is the same for every clip, so it has no links to show"
+
 
 class Panel(QWidget):
     def __init__(self) -> None:
@@ -14,14 +17,13 @@ class Panel(QWidget):
         self.action = plain_label("action")
         self.framing = plain_label("framing")
         self.bars = Bars()
+        self.caption = plain_label("caption", _MATRIX)
         self.matrix = Matrix()
         column = QVBoxLayout(self)
         for widget in (self.action, self.framing, self.bars):
             column.addWidget(widget)
         column.addSpacing(8)
-        column.addWidget(
-            plain_label("caption", "Attention: how much each column draws on each row")
-        )
+        column.addWidget(self.caption)
         column.addWidget(self.matrix, 1)
         self.setMinimumWidth(440)
 
@@ -31,7 +33,9 @@ class Panel(QWidget):
         parts = " and ".join(p for p in hidden if not (p == "hips" and "legs" in hidden))
         self.framing.setText(f"{parts} out of view" if parts else "")
         self.bars.show_scores(prediction.top())
-        self.matrix.show_attention(prediction.attention)
+        self.matrix.show_attention(attention := prediction.attention)
+        if attention:
+            self.caption.setText(_NO_MATRIX if attention.graph is None else _MATRIX)
 
     def clear(self, headline: str) -> None:
         self.show_prediction(Prediction(0, {}))

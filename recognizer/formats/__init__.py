@@ -1,14 +1,26 @@
-"""Skeleton files. Each format is a module with a `load`."""
+"""Skeleton files. Each format is a module; those that hold many clips give `entries`."""
 
 from pathlib import Path
 
 import numpy as np
 
 from recognizer.errors import reading
-from recognizer.formats import recording, utd_mhad
+from recognizer.formats import kinetics, ntu, nw_ucla, recording, utd_mhad
+from recognizer.formats.text import read_json
 from recognizer.skeleton.clip import Clip
 
-LOADERS = {recording.SUFFIX: recording.load, ".mat": utd_mhad.load}
+
+def _json(path: Path, fps: float | None) -> Clip:
+    content = read_json(path)
+    return (nw_ucla if "skeletons" in content else kinetics).from_json(content, fps)
+
+
+LOADERS = {
+    recording.SUFFIX: recording.load,
+    ".mat": utd_mhad.load,
+    ".skeleton": ntu.load,
+    ".json": _json,
+}
 LARGEST = 2**30  # bytes: ten hours of recording at 30 frames a second
 
 

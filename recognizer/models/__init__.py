@@ -1,5 +1,6 @@
 """The networks, made by name."""
 
-from recognizer.models.network import NETWORKS, Architecture, Network, Output
+from recognizer.models.architecture import NETWORKS, Architecture
+from recognizer.models.network import Network, Output
 
 __all__ = ["NETWORKS", "Architecture", "Network", "Output"]

@@ -1,43 +1,29 @@
-"""The frame that every network shares, and the table of networks."""
+"""The frame that every network shares."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from recognizer.models.graph import adjacency
-from recognizer.models.layers import Block
+from recognizer.models.actional import Forecast, LinkInference
+from recognizer.models.architecture import Architecture
+from recognizer.models.block import Block
+from recognizer.models.layers import Norm
+from recognizer.models.temporal import VertexEncoder
 from recognizer.skeleton.layout import Layout
 
 
-@dataclass(frozen=True)
-class Architecture:
-    name: str
-    widths: tuple[int, ...]
-    strides: tuple[int, ...]
-    kernels: tuple[int, ...] = (1, 5, 9)
-
-
-NETWORKS = {
-    row.name: row
-    for row in (
-        Architecture(
-            "ee-gcn",
-            widths=(64, 64, 64, 64, 128, 128, 128, 256, 256, 256),
-            strides=(1, 1, 1, 1, 2, 1, 1, 2, 1, 1),
-        ),
-        Architecture("ee-gcn-lite", widths=(64, 96, 128, 128), strides=(2, 1, 2, 1)),
-    )
-}
-
-
 class Output(NamedTuple):
-    """Scores and attention for N clips of M people."""
+    """Scores and attention for N clips of M people. A kind that a network lacks is empty."""
 
     logits: Tensor  # (N, classes)
     features: Tensor  # (N, M, V, T', C), before pooling
-    adaptive: list[Tensor]  # each block's C: (N, M, subset, source joint, target joint)
+    adaptive: list[Tensor]  # each block's C, or actional links: (N, M, subset, source, target)
     gates: list[Tensor]  # each block's eSE gates: (N, M, C)
+
+
+def by_person(x: Tensor) -> Tensor:
+    """(N, M, T, V, C) as the layers take it: (N × M, V, T, C)."""
+    return x.flatten(0, 1).transpose(1, 2).contiguous()
 
 
 class Network(nn.Module):
@@ -47,26 +33,33 @@ class Network(nn.Module):
         self, architecture: Architecture, layout: Layout, channels: int, classes: int, people: int
     ) -> None:
         super().__init__()
-        fixed, widths = adjacency(layout), (channels, *architecture.widths)
-        self.norm = nn.BatchNorm1d(people * len(layout) * channels)
+        design, actional = architecture, architecture.spatial == "actional"
+        apart = people if design.spatial == "adaptive" else 1  # people with a norm of their own
+        self.norm = Norm(apart * len(layout) * channels)
+        self.gvfe = VertexEncoder(len(layout), channels) if design.gvfe else None
+        widths = (VertexEncoder.OUTPUTS if design.gvfe else channels, *design.widths)
         self.blocks = nn.ModuleList(
-            Block(widths[i], widths[i + 1], fixed, architecture.kernels, stride)
-            for i, stride in enumerate(architecture.strides)
+            Block(design, layout, widths[i], widths[i + 1], stride, first=i == 0)
+            for i, stride in enumerate(design.strides)
         )
         self.classifier = nn.Linear(widths[-1], classes)
+        self.links = LinkInference(channels) if actional else None
+        self.head = Forecast(design, layout, channels) if actional else None
 
     def forward(self, x: Tensor) -> Output:
         """x is (N, M, T, V, channels)."""
-        n, people, frames, joints, _ = x.shape
-        x = self.norm(x.transpose(1, 2).reshape(n * frames, -1))
-        x = x.view(n, frames, people * joints, -1).transpose(1, 2)
-        x = x.reshape(n * people, joints, frames, -1).contiguous()
+        clips = x.shape[:2]
+        links = self.links(by_person(x)) if self.links else None
+        x = x.transpose(1, 2)
+        x = self.norm(x.reshape(-1, self.norm.num_features)).view(x.shape)
+        x = by_person(x.transpose(1, 2))
+        x = self.gvfe(x) if self.gvfe else x
         adaptive, gates = [], []
         for block in self.blocks:
-            x, graph, gate = block(x)
-            adaptive.append(graph.unflatten(0, (n, people)))
-            gates.append(gate.unflatten(0, (n, people)))
-        features = x.unflatten(0, (n, people))
+            x, graph, gate = block(x, links)
+            adaptive += [] if graph is None else [graph.unflatten(0, clips)]
+            gates += [] if gate is None else [gate.unflatten(0, clips)]
+        features = x.unflatten(0, clips)
         return Output(self.classifier(features.mean((1, 2, 3))), features, adaptive, gates)
 
     def evidence(self, features: Tensor, target: int) -> Tensor:

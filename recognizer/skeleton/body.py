@@ -8,6 +8,7 @@ from torch import Tensor
 from recognizer.skeleton.layout import Layout
 from recognizer.skeleton.retarget import retarget
 
+_ANY_BONE = 0.25  # metres
 # Metres from the point between the shoulders. The right side is the left with x negated.
 _PLACES = {
     "head": (0.0, -0.22, 0.0),
@@ -38,7 +39,10 @@ def standard_body(layout: Layout) -> tuple[Tensor, Tensor]:
 def _standard_lengths(layout: Layout, device: torch.device) -> Tensor:
     points, known = standard_body(layout)
     parents = list(layout.parents)
-    return ((points - points[parents])[:, :2].norm(dim=-1) * known * known[parents]).to(device)
+    lengths = (points - points[parents])[:, :2].norm(dim=-1) * known * known[parents]
+    if not lengths.any():  # A user's layout with names of its own.
+        lengths[[joint for joint, _ in layout.bones]] = _ANY_BONE
+    return lengths.to(device)
 
 
 def body_scale(points: Tensor, seen: Tensor, layout: Layout) -> Tensor:

@@ -46,10 +46,21 @@ class Clip:
 
     @classmethod
     def from_kinect(cls, layout: Layout, points: Floats, times: Floats) -> Clip:
-        """One person from (T, V, 3) metres in the Kinect's mirror view, where y is up."""
+        """From ([M,] T, V, 3) metres in the Kinect's mirror view, where y is up."""
+        points = points.reshape(-1, *points.shape[-3:])
         known = np.isfinite(points).all(-1) & points.any(-1)
         world = np.where(known[..., None], points * (-1, -1, 1), 0).astype(np.float32)
-        return cls(layout, times, known[None].astype(np.float32), world=world[None])
+        return cls(layout, times, known.astype(np.float32), world=world)
+
+    @classmethod
+    def from_picture(
+        cls, layout: Layout, points: Floats, confidence: Floats, times: Floats, aspect: float
+    ) -> Clip:
+        """From (M, T, V, 2) fractions of a picture, in which a missing joint may be NaN."""
+        known = np.isfinite(points).all(-1) & (confidence > 0)
+        image = np.where(known[..., None], points, 0).astype(np.float32)
+        sure = np.where(known, confidence, 0).clip(max=1).astype(np.float32)
+        return cls(layout, times, sure, image, aspect=aspect)
 
     @classmethod
     def join(cls, clips: Sequence[Clip]) -> Clip:

@@ -1,4 +1,4 @@
-"""A window of joints as network input: one normalisation and the four streams."""
+"""A window of joints as network input: the four streams."""
 
 from collections.abc import Sequence
 
@@ -6,37 +6,33 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from recognizer.skeleton.body import body_scale
-from recognizer.skeleton.layout import Layout
+from recognizer.skeleton.normalise import about_hips, about_neck, like_ntu
+from recognizer.skeleton.window import Preprocessing
 
 STREAMS = ("joint", "bone", "joint-motion", "bone-motion")
-_FARTHEST = 5.0  # metres from the centre; anything beyond is a tracking fault
+_NORMALISE = {"neck": about_neck, "hips": about_hips, "ntu": like_ntu}
+_MASKED = ("neck", "hips")  # The papers' inputs have no channel for missing joints.
 
 
-def normalise(points: Tensor, seen: Tensor, layout: Layout) -> Tensor:
-    """(N, M, T, V, D) in metres from the first person's mean neck position in the window.
+def channels(preprocessing: Preprocessing, streams: Sequence[str]) -> int:
+    return len(streams) * preprocessing.dimensions + (preprocessing.normalisation in _MASKED)
 
-    Centring each frame instead would erase jumps. Without a neck, all joints stand in for it.
+
+def features(
+    points: Tensor, seen: Tensor, preprocessing: Preprocessing, streams: Sequence[str]
+) -> Tensor:
+    """(N, M, T, V, channels): the streams side by side, then 1 where the joint is seen.
+
+    A missing joint is zero, and so is a bone or a motion unless both of its ends are seen.
     """
-    weights = seen[:, :1] * 1e-6
-    weights[..., layout.find("neck")] *= 1e6
-    weights = weights[..., None] / weights.sum((1, 2, 3)).clamp(min=1e-9).view(-1, 1, 1, 1, 1)
-    centre = (points[:, :1] * weights).sum((1, 2, 3), keepdim=True)
-    scale = body_scale(points[:, 0], seen[:, 0], layout).view(-1, 1, 1, 1, 1)
-    return ((points - centre) / scale).clamp(-_FARTHEST, _FARTHEST) * seen[..., None]
-
-
-def features(points: Tensor, seen: Tensor, layout: Layout, streams: Sequence[str]) -> Tensor:
-    """(N, M, T, V, streams × D + 1): the streams side by side, then 1 where the joint is seen.
-
-    A bone or a motion is zero unless both of its ends are seen.
-    """
-    parents = list(layout.parents)
-    joints, mask = normalise(points, seen, layout), seen[..., None]
+    layout, rule = preprocessing.layout, preprocessing.normalisation
+    parents, mask = list(layout.parents), seen[..., None]
+    joints = (points if rule == "kinetics" else _NORMALISE[rule](points, seen, layout)) * mask
     bone_mask = mask & mask[..., parents, :]
     bones = (joints - joints[..., parents, :]) * bone_mask
     every = (joints, bones, _motion(joints, mask), _motion(bones, bone_mask))
-    return torch.cat([*(every[STREAMS.index(name)] for name in streams), mask.float()], -1)
+    chosen = [every[STREAMS.index(name)] for name in streams]
+    return torch.cat([*chosen, mask.float()] if rule in _MASKED else chosen, -1)
 
 
 def _motion(values: Tensor, mask: Tensor) -> Tensor:

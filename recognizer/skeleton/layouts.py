@@ -49,6 +49,16 @@ OPENPOSE18 = Layout.from_chains(
     f"*_shoulder {_LEG}",
 )
 
+COCO17 = Layout.from_chains(
+    "coco17",
+    """nose left_eye right_eye left_ear right_ear left_shoulder right_shoulder left_elbow
+    right_elbow left_wrist right_wrist left_hip right_hip left_knee right_knee left_ankle
+    right_ankle""",
+    "nose *_eye *_ear",
+    f"nose {_ARM}",
+    f"*_shoulder {_LEG}",
+)
+
 PENN13 = Layout.from_chains(
     "penn13",
     """head right_shoulder left_shoulder right_elbow left_elbow right_wrist left_wrist
@@ -72,6 +82,11 @@ MEDIAPIPE33 = Layout.from_chains(
     f"*_shoulder {_LEG} *_heel",
     "*_ankle *_foot",
 )
+
+LAYOUTS = {
+    layout.name: layout
+    for layout in (NTU25, KINECT20, OPENNI15, OPENPOSE18, COCO17, PENN13, MEDIAPIPE33)
+}
 
 FACE = ("left_eye", "right_eye", "left_ear", "right_ear")
 """OpenPose's joints that no depth sensor has."""

@@ -1,18 +1,31 @@
 """From a clip to fixed-size windows, by timestamp."""
 
 from dataclasses import dataclass
+from typing import Literal
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from recognizer.skeleton.clip import Clip
+from recognizer.skeleton.clip import Clip, Floats
 from recognizer.skeleton.layout import Layout
 from recognizer.skeleton.retarget import retarget
+
+Fit = Literal["sliding", "stretched", "looped"]
+Normalisation = Literal["neck", "hips", "ntu", "kinetics"]
+_LOOP_RATE = 30  # frames a second
+_FEWEST_JOINTS = 3
+_BATCH_JOINTS = 60_000
 
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """What a network is shown. A checkpoint stores it."""
+    """What a network is shown. A checkpoint stores it.
+
+    A `sliding` model learns from live windows of `seconds`. The others learn from trimmed clips,
+    `stretched` or `looped` to `frames`; for them `seconds` is a usual clip's length, and a file of
+    up to `longest` seconds is taken as one clip.
+    """
 
     layout: Layout
     dimensions: int = 2
@@ -20,29 +33,61 @@ class Preprocessing:
     frames: int = 24
     people: int = 1
     min_confidence: float = 0.5
+    fit: Fit = "sliding"
+    longest: float = 0.0
+    normalisation: Normalisation = "neck"
+    own_joints: bool = False  # A clip on this layout keeps its sensor's neck, spine and pelvis.
+
+    @property
+    def batch(self) -> int:
+        """How many windows to score at once, so that long ones take no more memory."""
+        return max(1, min(64, _BATCH_JOINTS // (self.frames * self.people * len(self.layout))))
 
     def joints(self, clip: Clip) -> tuple[Tensor, Tensor]:
         """The clip on this layout: (T, M, V, D) points and (T, M, V), true where one is seen."""
-        if self.dimensions == 2:
-            points, confidence = clip.picture_points()
-        elif clip.world is not None:
-            points, confidence = clip.world, clip.confidence
-        else:
-            raise ValueError("its joints are 2D, and the model needs 3D")
-        moved, sure = retarget(
-            torch.from_numpy(points[: self.people]).float(),
-            torch.from_numpy(confidence[: self.people]).float(),
-            clip.layout,
-            self.layout,
-        )
-        missing = self.people - len(moved)
-        moved = torch.cat([moved, moved.new_zeros(missing, *moved.shape[1:])])
-        sure = torch.cat([sure, sure.new_zeros(missing, *sure.shape[1:])])
-        return moved.transpose(0, 1), sure.transpose(0, 1) >= self.min_confidence
+        points, sure = (torch.from_numpy(x[: self.people]).float() for x in self._values(clip))
+        if not (self.own_joints and clip.layout == self.layout):
+            points, sure = retarget(points, sure, clip.layout, self.layout)
+        if missing := self.people - len(points):
+            points = torch.cat([points, points.new_zeros(missing, *points.shape[1:])])
+            sure = torch.cat([sure, sure.new_zeros(missing, *sure.shape[1:])])
+        return points.transpose(0, 1), sure.transpose(0, 1) >= self.min_confidence
 
-    def offsets(self) -> Tensor:
-        """(frames,) seconds before a window's end, oldest first."""
-        return torch.linspace(-self.seconds, 0, self.frames, dtype=torch.float64)
+    def _values(self, clip: Clip) -> tuple[Floats, Floats]:
+        if self.normalisation == "kinetics":
+            points, sure = clip.picture_points()
+            return np.concatenate([points / (clip.aspect, 1) - 0.5, sure[..., None]], -1), sure
+        if self.dimensions == 2:
+            return clip.picture_points()
+        if clip.world is None:
+            raise ValueError("its joints are 2D, and the model needs 3D")
+        return clip.world, clip.confidence
+
+    def track(self, clip: Clip) -> tuple[Tensor, Tensor, Tensor]:
+        """Times, points and seen joints of the frames that have the first person in them."""
+        points, seen = self.joints(clip)
+        here = present(seen)
+        return torch.from_numpy(clip.times).double()[here], points[here], seen[here]
+
+    def times(self, first: Tensor, last: Tensor, ahead: int = 0) -> Tensor:
+        """(..., frames + ahead) moments for windows from `first` to `last`, which are (..., 1)."""
+        steps = torch.arange(self.frames + ahead, dtype=torch.float64)
+        if self.fit == "looped":
+            return first + steps % (((last - first) * _LOOP_RATE).round() + 1) / _LOOP_RATE
+        return first + (last - first) * steps / max(self.frames - 1, 1)
+
+    def whole(self, clip: Clip) -> tuple[Tensor, Tensor] | None:
+        """A trimmed clip as one window: (M, frames, V, D) and (M, frames, V). None for nobody."""
+        times, points, seen = self.track(clip)
+        if len(times) == 0:
+            return None
+        points, seen = resample(times, points, seen, self.times(times[:1], times[-1:]))
+        return points.transpose(0, 1), seen.transpose(0, 1)
+
+
+def present(seen: Tensor) -> Tensor:
+    """(T, M, V) to (T,): whether enough of the first person is seen."""
+    return seen[:, 0].sum(-1) >= min(_FEWEST_JOINTS, seen.shape[-1])
 
 
 def resample(times: Tensor, points: Tensor, seen: Tensor, at: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,87 +1,62 @@
-"""What a data folder holds, and its takes for each role."""
+"""Which kind of set a data folder holds."""
 
-import tarfile
-import tempfile
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from tqdm import tqdm
-
-from recognizer.errors import InputError, reading
+from recognizer.errors import InputError
+from recognizer.skeleton.layout import Layout
 from train.datasets import folders, public
-from train.datasets.videos import cache_folder, digest
-from train.report import say
-from train.takes import Role, Take
+from train.datasets.archives import files_under
+from train.datasets.benchmarks import KINDS, matching
+from train.datasets.everyday import Everyday, Generated
+from train.datasets.store import fingerprint
+from train.datasets.trimmed import Trimmed
 
-_PUBLIC = {"everyday": public.EVERYDAY, "utd_mhad": public.UTD_MHAD}
-_LARGEST_UNPACKED = 4 * 2**30
-
-
-class Dataset:
-    """`everyday` is every public set under the default model's labels, `utd_mhad` is that set
-    under its own, and `folders` is a user's. Without a name, the files decide."""
-
-    def __init__(self, root: Path, name: str | None = None) -> None:
-        if not root.is_dir():
-            raise InputError(f"{root}: not a folder")
-        self._root = root = root.resolve()
-        with reading(root):
-            files = sorted(root.rglob("*"))
-            for archive in [path for path in files if path.name.endswith(".tar.xz")]:
-                files += sorted(_unpacked(archive).rglob("*"))
-        self.entries = [entry for path in files if (entry := public.recognise(path))]
-        self.name = name or self._guess()
-        if self.name in _PUBLIC:
-            self.entries = [e for e in self.entries if e.source in _PUBLIC[self.name]]
-        if not (self.entries if self.name in _PUBLIC else folders.labelled_files(root)):
-            raise InputError(f"{root}: no known data set, and no <label>/<videos or recordings>")
-
-    def _guess(self) -> str:
-        sources = {entry.source for entry in self.entries}
-        if sources - set(public.UTD_MHAD):
-            return "everyday"
-        # UTD-MHAD's files, sorted into folders by somebody, are that person's own set.
-        places = {(entry.source, entry.path.parent) for entry in self.entries}
-        return "utd_mhad" if sources and len(places) == len(sources) else "folders"
-
-    def takes(self, role: Role) -> list[Take]:
-        """A file that cannot be read is named and skipped."""
-        jobs: dict[Path, Callable[[], Take | None]]
-        if self.name in _PUBLIC:
-            classes = _PUBLIC[self.name]
-            jobs = {
-                e.path: partial(public.read_take, e, classes[e.source], role) for e in self.entries
-            }
-        else:
-            files = folders.files_of(self._root, folders.labelled_files(self._root), role)
-            jobs = {path: partial(folders.read_take, self._root, path) for path in files}
-        takes = []
-        for path, job in tqdm(jobs.items(), f"reading ({role})", unit="file", disable=None):
-            try:
-                with reading(path):
-                    takes.append(job())
-            except InputError as error:
-                say(f"Skipped {error}")
-        return [take for take in takes if take]
+NAMES = ("everyday", "folders", *KINDS)
+Dataset = Generated | Trimmed
 
 
-def _unpacked(archive: Path) -> Path:
-    folder = cache_folder() / "unpacked" / digest(archive)
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            reading(archive),
-            tarfile.open(archive) as tar,
-            tempfile.TemporaryDirectory(dir=folder.parent) as draft,
-        ):
-            inside, total = Path(draft, "all").resolve(), 0
-            inside.mkdir()
-            for member in (member for member in tar if member.isfile()):
-                if (total := total + member.size) > _LARGEST_UNPACKED:
-                    raise ValueError("archives are limited to 4 GB unpacked; unpack it yourself")
-                if not (inside / member.name).resolve().is_relative_to(inside):
-                    raise ValueError(f"{member.name} would land outside its folder")
-                tar.extract(member, inside, set_attrs=False)
-            inside.rename(folder)
-    return folder
+def open_dataset(
+    root: Path, name: str | None = None, split: str | None = None, layout: Layout | None = None
+) -> Dataset:
+    """Without a name, the files decide."""
+    files = files_under(root := root.resolve())
+    name = name or _guess(root, files, layout)
+    if name == "everyday":
+        if (everyday := Everyday(files)).entries:
+            return everyday
+    elif name == "folders":
+        if files := folders.labelled_files(root, layout):
+            found = partial(folders.items, root, files, layout)
+            return Trimmed(name, fingerprint(files, name, root, layout), found, split, False)
+    elif matching(files, (kind := KINDS[name]).pattern):
+        files = matching(files, kind.pattern, kind.also)
+        found = partial(kind.items, files, layout)
+        return Trimmed(name, fingerprint(files, name, layout), found, split, kind.mirrors)
+    wanted = "known data set, and no <label>/<clips>" if name == "folders" else f"files of {name}"
+    raise InputError(f"{root}: no {wanted}")
+
+
+def _guess(root: Path, files: Sequence[Path], layout: Layout | None) -> str:
+    found = {name: some for name, kind in KINDS.items() if (some := matching(files, kind.pattern))}
+    sources = {entry.source for path in files if (entry := public.recognise(path))}
+    if "utd_mhad" in found:  # Its videos come with it.
+        found.pop("utd_mhad_video", None)
+        sources.discard("utd_mhad_video")
+    if len(sources) > 1 or sources - set(found):
+        return "everyday"
+    for stray in ("pyskl", "ctr-gcn"):  # Any folder can have a .pkl or a .npz lying in it.
+        if stray in found and (len(found) > 1 or _has_labels(root, layout)):
+            del found[stray]
+    if len(found) > 1:
+        raise InputError(f"{root}: holds {' and '.join(found)}; choose one with --dataset")
+    for name, some in found.items():
+        # A set's files, sorted into folders by somebody, are that person's own set.
+        if not (name.startswith(("utd", "nw")) and len({path.parent for path in some}) > 1):
+            return name
+    return "folders"
+
+
+def _has_labels(root: Path, layout: Layout | None) -> bool:
+    return len({p.relative_to(root).parts[0] for p in folders.labelled_files(root, layout)}) > 1

@@ -10,6 +10,9 @@ UTD_MHAD_NAMES = """swipe left, swipe right, wave, clap, throw, cross arms, bask
     circle clockwise, circle anticlockwise, triangle, bowling, boxing, baseball swing, tennis swing,
     arm curl, tennis serve, push, knock, catch, pick up and throw, jog, walk, sit to stand,
     stand to sit, lunge, squat"""
+NW_UCLA_NAMES = """pick up with one hand, pick up with two hands, drop trash, walk around, sit down,
+    stand up, 7, donning, doffing, 10, throw, carry"""  # It has no classes 7 and 10.
+SBU_NAMES = "approach, depart, kick, push, shake hands, hug, exchange, punch"
 
 
 def numbered(names: str) -> dict[str, str]:

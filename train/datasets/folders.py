@@ -1,52 +1,45 @@
 """A user's own set: DIR/<label>/<clips>, or DIR/<label>/<person>/<clips>."""
 
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from recognizer import formats
-from recognizer.labels import IDLE, NOT_ACTIONS
+from recognizer.formats import arrays
+from recognizer.labels import NOT_ACTIONS
+from recognizer.skeleton.clip import Clip
+from recognizer.skeleton.layout import Layout
 from train.datasets import readers, videos
-from train.takes import Movement, Role, Take
-from train.timing import find_spans
-
-_VALIDATES = 5  # One named person in this many, and at least one of two or more.
+from train.datasets.items import Item
 
 
-def labelled_files(root: Path) -> list[Path]:
+def labelled_files(root: Path, layout: Layout | None) -> list[Path]:
+    """A bare array says nothing about its joints, so it counts only with a layout."""
+    suffixes = (*formats.LOADERS, *videos.SUFFIXES, *([".npy"] if layout else []))
     return [
         path
         for path in sorted(root.glob("*/**/*"))
-        if (formats.is_skeleton_file(path) or path.suffix.lower() in videos.SUFFIXES)
+        if path.suffix.lower() in suffixes
         and not any(part.startswith(".") for part in path.relative_to(root).parts)
     ]
 
 
-def _person(root: Path, path: Path) -> str:
-    parts = path.relative_to(root).parts
-    return parts[1] if len(parts) > 2 else ""
+def items(root: Path, files: Sequence[Path], layout: Layout | None) -> Iterator[Item]:
+    for path in files:
+        label, *person, _ = path.relative_to(root).parts
+        label = label.lower() if label.lower() in NOT_ACTIONS else label
+        read = partial(_clip, path, layout)
+        yield Item(str(path), label, 0, person[0] if person else "", {"all": "train"}, read)
 
 
-def files_of(root: Path, files: list[Path], role: Role) -> list[Path]:
-    """Without named people nothing can be held out by person, so everything trains.
-
-    A person is not held out if that would leave one of the labels without a training clip.
-    """
-    people = sorted({_person(root, path) for path in files} - {""})
-    held = set(people[::-_VALIDATES]) if len(people) > 1 else set()
-    training = [path for path in files if _person(root, path) not in held]
-    if {_label(root, path) for path in training} != {_label(root, path) for path in files}:
-        training = files
-    if role == "validate":
-        return sorted(set(files) - set(training))
-    return training if role == "train" else files
-
-
-def _label(root: Path, path: Path) -> str:
-    name = path.relative_to(root).parts[0]
-    return name.lower() if name.lower() in NOT_ACTIONS else name
-
-
-def read_take(root: Path, path: Path) -> Take:
-    clip, label = readers.any_clip(path).clip, _label(root, path)
-    # No twin: a mirror could turn one of the user's actions into another.
-    movement = Movement(label, label, timing="whole" if label == IDLE else "any")
-    return Take("folders", _person(root, path), str(path), clip, find_spans(clip, movement))
+def _clip(path: Path, layout: Layout | None) -> Clip:
+    if layout is None or path.suffix.lower() != ".npy":
+        return readers.any_clip(path).clip
+    points = np.array(np.load(path, "r"), np.float32, ndmin=4)
+    if points.ndim != 4 or points.shape[2:] not in ((len(layout), 2), (len(layout), 3)):
+        raise ValueError(f"expected (frames, {len(layout)}, 2 or 3), found {points.shape[1:]}")
+    if points.shape[-1] == 3:
+        return arrays.from_metres(layout, points)
+    return arrays.from_pixels(layout, points, points.any(-1) * 1.0)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from train.datasets import readers
-from train.datasets.classes import CLASSES, UTD_MHAD_NAMES, numbered
+from train.datasets.classes import CLASSES
 from train.datasets.splits import role_of
 from train.movements import MOVEMENTS
 from train.takes import Movement, Role, Span, Take
@@ -24,7 +24,7 @@ SETS = {
     "utd_mhad_video": PublicSet(_ACTION_PERSON + r"t\d_color\.(mp4|avi)", readers.any_clip),
     "kard": PublicSet(_ACTION_PERSON + r"e\d+_realworld\.txt", readers.kard),
     "msr_action3d": PublicSet(_ACTION_PERSON + r"e\d+_skeleton3D\.txt", readers.msr_action3d),
-    "nw_ucla": PublicSet(_ACTION_PERSON + r"e\d+_v\d+\.json", readers.nw_ucla),
+    "nw_ucla": PublicSet(_ACTION_PERSON + r"e\d+_v\d\d\.json", readers.any_clip),
     "kinder_gator": PublicSet(
         r"/POSE-p(?P<person>\d+)_\d+-(?P<action>[^/]+)-\d+\.csv", readers.kinder_gator
     ),
@@ -53,9 +53,6 @@ EVERYDAY: dict[str, Classes] = {
     source: {key: MOVEMENTS.get(name) for key, name in table.items()}
     for source, table in CLASSES.items()
 }
-# Every UTD-MHAD action is right-handed, so a mirror merges none of them.
-_UTD_MHAD = {key: Movement(n, n, twin=n) for key, n in numbered(UTD_MHAD_NAMES).items()}
-UTD_MHAD: dict[str, Classes] = {"utd_mhad": _UTD_MHAD, "utd_mhad_video": _UTD_MHAD}
 
 
 class Entry(NamedTuple):
@@ -81,8 +78,9 @@ def _movement(classes: Classes, action: str) -> Movement | None:
     return classes[max(keys, key=len)] if keys else None
 
 
-def read_take(entry: Entry, classes: Classes, role: Role) -> Take | None:
+def read_take(entry: Entry, role: Role) -> Take | None:
     """None if the file is somebody else's, or of a class that is left out."""
+    classes = EVERYDAY[entry.source]
     if entry.person and role_of(entry.source, entry.person) != role:
         return None
     if entry.action and _movement(classes, entry.action) is None:

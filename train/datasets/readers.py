@@ -1,6 +1,5 @@
 """The public sets' files, in their original formats. Rates that they don't store are fixed here."""
 
-import json
 import re
 from itertools import groupby
 from pathlib import Path
@@ -10,13 +9,13 @@ import numpy as np
 from scipy.io import loadmat
 
 from recognizer import formats
+from recognizer.formats.text import read_table, read_text
 from recognizer.skeleton.clip import Clip, Floats
 from recognizer.skeleton.layouts import KINECT20, MEDIAPIPE33, OPENNI15, PENN13
 from train.datasets.classes import DESK_STREAM_ROWS
-from train.datasets.tables import read_table, read_text
 from train.datasets.videos import video_clip
 
-FPS = {"kard": 30, "msr": 15, "ucla": 13, "precog": 30, "penn": 30, "desk": 15, "utkinect ids": 60}
+FPS = {"kard": 30, "msr": 15, "sbu": 15, "precog": 30, "penn": 30, "desk": 15, "utkinect ids": 60}
 
 
 class Read(NamedTuple):
@@ -59,9 +58,14 @@ def msr_action3d(path: Path) -> Read:
     return Read(Clip.from_kinect(KINECT20, points, _ticks(points, "msr")))
 
 
-def nw_ucla(path: Path) -> Read:
-    points = np.array(json.loads(read_text(path))["skeletons"]).reshape(-1, len(KINECT20), 3)
-    return Read(Clip.from_kinect(KINECT20, points, _ticks(points, "ucla")))
+def sbu(path: Path) -> Clip:
+    order = [OPENNI15.index("head"), OPENNI15.index("neck"), OPENNI15.index("spine")]
+    for limb in (("shoulder", "elbow", "hand"), ("hip", "knee", "foot")):
+        order += [OPENNI15.index(f"{side}_{part}") for side in ("left", "right") for part in limb]
+    table = read_table(path, 91)
+    stored = table[:, 1:].reshape(len(table), 2, len(order), 3).swapaxes(0, 1)
+    metres = (stored * (-2.56, -1.92, 1.28) + (1.28, 0.96, 0)) * stored.any(-1, keepdims=True)
+    return Clip.from_kinect(OPENNI15, metres[:, :, np.argsort(order)], _ticks(table, "sbu"))
 
 
 def kinder_gator(path: Path) -> Read:
@@ -105,7 +109,8 @@ def penn_action(path: Path) -> Read:
     trunk = np.isin(np.arange(len(PENN13)), PENN13.find("head", "shoulder", "hip"))
     seen = np.where(trunk, placed | placed[:, twins], placed & (file["visibility"] > 0))
     image = np.where(placed[..., None], pixels, pixels[:, twins]) / (width, height)
-    clip = Clip(PENN13, _ticks(image, "penn"), seen[None] * 1.0, image[None], aspect=width / height)
+    sure = np.maximum(seen, 0.25 * placed)  # A hidden limb's place is the annotator's guess.
+    clip = Clip(PENN13, _ticks(image, "penn"), sure[None], image[None], aspect=width / height)
     part = "test" if file["train"].item() != 1 else "train" if int(path.stem) % 8 else "validate"
     return Read(clip, action=str(file["action"][0]), person=part)
 

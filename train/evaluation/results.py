@@ -8,7 +8,9 @@ from tqdm import tqdm
 from recognizer.prediction import Prediction
 from recognizer.runtime import Runtime
 from recognizer.segments import Segment
+from recognizer.skeleton.clip import Floats
 from recognizer.streaming import ActionStream
+from train.evaluation.answers import main_scores
 from train.evaluation.views import as_seen
 from train.takes import Take
 
@@ -16,13 +18,10 @@ from train.takes import Take
 @dataclass(frozen=True, eq=False)
 class Result:
     take: Take
-    top5: list[str]
+    answer: str | None
+    scores: Floats  # of its main action
     segments: list[Segment]
     predictions: list[Prediction]
-
-    @property
-    def answer(self) -> str | None:
-        return self.top5[0] if self.top5 else None
 
     @property
     def right(self) -> bool:
@@ -34,16 +33,7 @@ def recognise(runtime: Runtime, takes: Sequence[Take]) -> list[Result]:
     for take in tqdm(takes, "recognising", unit="clip", leave=False, disable=None):
         stream = ActionStream(runtime)
         predictions = stream.push(as_seen(take))
-        top5 = [label for label, _ in stream.top()]
-        results.append(Result(take, top5, stream.segments, predictions))
+        scores = main_scores(runtime, stream)
+        answer = runtime.labels[scores.argmax()] if scores.any() else None
+        results.append(Result(take, answer, scores, stream.segments, predictions))
     return results
-
-
-def accuracy(results: Sequence[Result]) -> dict[str, float]:
-    """Over the takes that show one thing."""
-    scored = [result for result in results if result.take.label]
-    return {
-        "top1": sum(r.right for r in scored) / len(scored),
-        "top5": sum(r.take.label in r.top5 for r in scored) / len(scored),
-        "clips": len(scored),
-    }

@@ -22,9 +22,9 @@ def kind_of(take: Take) -> str:
 
 
 def as_seen(take: Take) -> Clip:
-    """A picture stays as it is. A 3D take gets a camera that its file name decides: up to 45° to
-    either side, 10° below to 25° above, far enough for the whole body, with 5 mm of jitter."""
-    if take.clip.image is not None:
+    """A picture or a pair stays as it is. A 3D take gets a camera that its file name decides: up to
+    45° to either side, 10° below to 25° above, far enough for the whole body, 5 mm of jitter."""
+    if take.clip.image is not None or len(take.clip.confidence) > 1:
         return take.clip
     rng = np.random.default_rng(zlib.crc32(Path(take.name).name.encode()))
     body = body_of(take.clip)

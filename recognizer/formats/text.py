@@ -1,7 +1,9 @@
-"""Text files of numbers, however they were saved."""
+"""Text files, however they were saved."""
 
+import json
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from charset_normalizer import from_path
@@ -16,6 +18,15 @@ def read_text(path: Path) -> str:
     if (text := from_path(path).best()) is None:
         raise ValueError("not a text file")
     return str(text)
+
+
+def read_lines(path: Path) -> list[str]:
+    """Those that are not empty."""
+    return [line for line in read_text(path).splitlines() if line.strip()]
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
 
 
 def read_table(path: Path, columns: int, extra: int = 0) -> Floats:

@@ -1,0 +1,49 @@
+"""NTU RGB+D's `.skeleton` text files."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from recognizer.formats.text import read_lines
+from recognizer.skeleton.clip import Clip, Floats
+from recognizer.skeleton.layouts import NTU25
+
+FPS = 30
+
+
+def load(path: Path, fps: float | None = None) -> Clip:
+    """The two bodies that move most: any third is furniture, or somebody passing."""
+    lines = iter(read_lines(path))
+    frames_of: dict[str, list[int]] = defaultdict(list)  # Ids stay text: a float would merge them.
+    rows_of: dict[str, list[str]] = defaultdict(list)
+    try:
+        frames = int(next(lines))
+        for frame in range(frames):
+            for _ in range(int(next(lines))):
+                body = next(lines).split()[0]
+                if (joints := int(next(lines))) != len(NTU25):
+                    raise ValueError(f"a body has {joints} joints, not {len(NTU25)}")
+                frames_of[body].append(frame)
+                rows_of[body] += [next(lines) for _ in range(joints)]
+    except StopIteration:
+        raise ValueError("it ends before its last frame") from None
+    if next(lines, None) is not None:
+        raise ValueError(f"it goes on after the {frames} frames that it announces")
+    bodies = {
+        body: np.loadtxt(rows, np.float32, usecols=(0, 1, 2, 11)).reshape(-1, len(NTU25), 4)
+        for body, rows in rows_of.items()
+    }
+    kept = sorted(bodies, key=lambda body: -_movement(bodies[body]))[:2]
+    values = np.zeros((max(len(kept), 1), frames, len(NTU25), 4), np.float32)
+    for row, body in enumerate(kept):
+        values[row, frames_of[body]] = bodies[body]
+    clip = Clip.from_kinect(NTU25, values[..., :3], np.arange(frames) / (fps or FPS))
+    clip.confidence[:] *= np.nan_to_num(values[..., 3]).clip(0, 2) / 2
+    return clip
+
+
+def _movement(values: Floats) -> float:
+    """Summed over frames, so that a ghost which flickers for a few of them counts for little."""
+    points = np.nan_to_num(values[..., :3])
+    return float(np.abs(points - points.mean(0)).sum())

@@ -1,0 +1,76 @@
+"""The table of networks. Each is a choice of parts, and so is each of the papers' ablations."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+Spatial = Literal["adaptive", "masked", "actional"]  # AGCN's, ST-GCN's, AS-GCN's
+Temporal = Literal["plain", "extended", "dilated"]  # one convolution, OSA with eSE, DH-TCN
+Origin = Literal["spatial", "input"]  # f_spatial, or what the block was given
+
+
+@dataclass(frozen=True)
+class Architecture:
+    name: str
+    widths: tuple[int, ...] = (64, 64, 64, 64, 128, 128, 128, 256, 256, 256)
+    strides: tuple[int, ...] = (1, 1, 1, 1, 2, 1, 1, 2, 1, 1)
+    kernels: tuple[int, ...] = (1, 5, 9)
+    spatial: Spatial = "adaptive"
+    temporal: Temporal = "extended"
+    shortcut: Origin = "spatial"  # what is added to the temporal part
+    parallel: Origin | None = "spatial"  # what a second graph convolution reads
+    gvfe: bool = False
+    dropout: float = 0.0
+
+    def __post_init__(self) -> None:
+        parts = (self.spatial, self.temporal, self.shortcut, self.parallel or "input")
+        kinds = zip(parts, (Spatial, Temporal, Origin, Origin), strict=True)
+        if unknown := [part for part, kind in kinds if part not in get_args(kind)]:
+            raise ValueError(f"unknown parts of a network: {unknown}")
+        if not all(kernel > 0 and kernel % 2 for kernel in self.kernels):
+            raise ValueError("temporal kernels must be odd numbers of frames")
+        if self.temporal != "extended" and len(self.kernels) != 1:
+            raise ValueError(f"{self.name}'s temporal part takes one kernel size")
+
+    def with_blocks(self, count: int) -> Architecture:
+        """The blocks are shared out over the same widths, the narrowest first."""
+        stages = [(w, self.strides[self.widths.index(w)]) for w in dict.fromkeys(self.widths)]
+        rows = [
+            (width, 1 if i else stride)
+            for stage, (width, stride) in enumerate(stages)
+            for i, _ in enumerate(range(stage, count, len(stages)))
+        ]
+        widths, strides = zip(*rows, strict=True)
+        return self if count == len(self.widths) else replace(self, widths=widths, strides=strides)
+
+    def with_dh_tcn(self, wanted: bool) -> Architecture:
+        """DH-TCN takes the place of the whole temporal part."""
+        if wanted == (self.temporal == "dilated"):
+            return self
+        return replace(self, temporal="dilated" if wanted else "plain", kernels=(9,))
+
+
+_EE = Architecture("ee-gcn")
+_ET = replace(_EE, name="et-gcn", parallel=None)
+_AGCN = replace(_ET, name="agcn", temporal="plain", kernels=(9,), shortcut="input")
+_ST = replace(_AGCN, name="st-gcn", spatial="masked")
+_AS = replace(_AGCN, name="as-gcn", spatial="actional").with_blocks(9)
+
+NETWORKS = {
+    row.name: row
+    for row in (
+        _ST,
+        _AGCN,
+        _ET,
+        replace(_ET, name="et-gcn-v2", shortcut="input"),
+        replace(_AGCN, name="es-gcn", shortcut="spatial", parallel="spatial"),
+        replace(_AGCN, name="es-gcn-v2", parallel="input"),
+        _EE,
+        replace(_EE, name="ee-gcn-v2", parallel="input"),
+        replace(_EE, name="ee-gcn-lite", widths=(64, 96, 128, 128), strides=(2, 1, 2, 1)),
+        _AS,
+        replace(_ST, name="gvfe-st-gcn-dh", gvfe=True).with_dh_tcn(True).with_blocks(4),
+        replace(_AS, name="gvfe-as-gcn-dh", gvfe=True).with_dh_tcn(True).with_blocks(4),
+    )
+}

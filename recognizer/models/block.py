@@ -1,0 +1,65 @@
+"""The one block that every network repeats."""
+
+from torch import Tensor, nn
+from torch.nn.functional import dropout, relu
+
+from recognizer.models.architecture import Architecture
+from recognizer.models.graph import adjacency, neighbourhoods
+from recognizer.models.layers import pointwise
+from recognizer.models.spatial import AdaptiveConv, MaskedConv
+from recognizer.models.temporal import Dilated, Extended, Plain
+from recognizer.skeleton.layout import Layout
+
+LINK_KINDS = 2
+_TEMPORAL = {"plain": Plain, "extended": Extended, "dilated": Dilated}
+
+
+def _graph_conv(design: Architecture, layout: Layout, inputs: int, outputs: int) -> nn.Module:
+    if design.spatial == "adaptive":
+        return AdaptiveConv(inputs, outputs, adjacency(layout))
+    hops, link_kinds = (4, LINK_KINDS) if design.spatial == "actional" else (1, 0)
+    return MaskedConv(inputs, outputs, neighbourhoods(layout, hops), link_kinds)
+
+
+class Block(nn.Module):
+    """A graph convolution, a temporal part with a shortcut, and perhaps a parallel branch.
+
+    For EE-GCN that is equations 11 and 12. The shortcut and the branch read every stride-th frame.
+    """
+
+    def __init__(
+        self,
+        design: Architecture,
+        layout: Layout,
+        inputs: int,
+        outputs: int,
+        stride: int,
+        first: bool = False,
+    ) -> None:
+        super().__init__()
+        self._design, self._stride = design, stride
+        widths = {"input": inputs, "spatial": outputs}
+        self.spatial = _graph_conv(design, layout, inputs, outputs)
+        self.temporal = _TEMPORAL[design.temporal](outputs, design.kernels)
+        self.shortcut: nn.Module | None = nn.Identity()
+        if first and design.shortcut == "input":
+            self.shortcut = None
+        elif stride > 1 or widths[design.shortcut] != outputs:
+            self.shortcut = pointwise(widths[design.shortcut], outputs)
+        self.parallel = None
+        if design.parallel:
+            self.parallel = _graph_conv(design, layout, widths[design.parallel], outputs)
+
+    def forward(
+        self, x: Tensor, links: Tensor | None = None
+    ) -> tuple[Tensor, Tensor | None, Tensor | None]:
+        """The output, then the clip's own graph and the channel gates, where there are any."""
+        design, stride = self._design, self._stride
+        spatial, adaptive = self.spatial(x, links)
+        y, gates = self.temporal(spatial, stride)
+        y = dropout(y, design.dropout, self.training)
+        origins = {"input": x[:, :, ::stride], "spatial": spatial[:, :, ::stride]}
+        y = relu(y + self.shortcut(origins[design.shortcut]) if self.shortcut else y)
+        if self.parallel and design.parallel:
+            y = y + self.parallel(origins[design.parallel].contiguous(), links)[0]
+        return y, adaptive, gates

@@ -1,0 +1,66 @@
+"""Graph convolutions. Equation numbers are the EE-GCN paper's.
+
+Each takes (N, V, T, inputs) to (N, V, T, outputs), and also gives the part of its graph that
+depends on the clip, as (N, K, source, target).
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear, relu
+
+from recognizer.models.layers import Norm, matrix, pointwise
+
+
+def _gather(x: Tensor, graph: Tensor) -> Tensor:
+    """What each joint receives, with the K subsets in one product: (N, V, T, K × C)."""
+    n, joints, frames, channels = x.shape
+    gathered = graph.permute(0, 3, 1, 2).flatten(1, 2) @ x.flatten(2)
+    return gathered.view(n, joints, -1, frames, channels).transpose(2, 3).flatten(3)
+
+
+class AdaptiveConv(nn.Module):
+    """AGCN's, equations 5 and 6."""
+
+    fixed: Tensor
+
+    def __init__(self, inputs: int, outputs: int, fixed: Tensor) -> None:
+        super().__init__()
+        subsets = len(fixed)
+        self.register_buffer("fixed", fixed, persistent=False)  # A
+        self.learned = nn.Parameter(torch.full_like(fixed, 1e-6))  # B
+        self.embed = nn.Linear(inputs, 2 * subsets * (outputs // 4))  # θ and φ, which give C
+        self.weight = matrix(outputs, subsets * inputs)
+        self.bias = nn.Parameter(torch.zeros(subsets, outputs))
+        self.norm = Norm(outputs)
+        self.shortcut = nn.Identity() if inputs == outputs else pointwise(inputs, outputs)
+
+    def forward(self, x: Tensor, links: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        embedded = self.embed(x).view(*x.shape[:3], 2, len(self.fixed), -1)
+        source, target = embedded.permute(3, 0, 4, 1, 2, 5).flatten(-2)  # (N, K, V, T × width)
+        adaptive = (source @ target.mT / source.shape[-1]).softmax(-2)
+        gathered = _gather(x, self.fixed + self.learned + adaptive)
+        mixed = linear(gathered, self.weight, self.bias.sum(0))
+        return relu(self.norm(mixed) + self.shortcut(x)), adaptive
+
+
+class MaskedConv(nn.Module):
+    """ST-GCN's: a fixed graph times a learned mask. AS-GCN adds half of its actional links."""
+
+    fixed: Tensor
+
+    def __init__(self, inputs: int, outputs: int, fixed: Tensor, link_kinds: int) -> None:
+        super().__init__()
+        subsets = len(fixed) + link_kinds
+        self.register_buffer("fixed", fixed, persistent=False)
+        self.mask = nn.Parameter(torch.ones_like(fixed))
+        self.weight = matrix(outputs, subsets * inputs)
+        self.bias = nn.Parameter(torch.zeros(subsets, outputs))
+        self.norm = Norm(outputs)
+
+    def forward(self, x: Tensor, links: Tensor | None = None) -> tuple[Tensor, Tensor | None]:
+        graph = (self.fixed * self.mask).expand(len(x), -1, -1, -1)
+        if links is not None:
+            graph = torch.cat([graph, links / 2], 1)
+        bias = graph.sum(2).mT @ self.bias  # It is added before the joints are mixed.
+        mixed = linear(_gather(x, graph), self.weight) + bias[:, :, None]
+        return relu(self.norm(mixed)), links

@@ -1,0 +1,29 @@
+"""`--layout`: a known layout's name, or a JSON file with a user's own."""
+
+from pathlib import Path
+
+from recognizer.errors import InputError, reading
+from recognizer.formats.text import read_json
+from recognizer.skeleton.layout import Layout
+from recognizer.skeleton.layouts import LAYOUTS
+
+
+def load_layout(name: str) -> Layout:
+    """The file maps each joint, in the data's order, to its parent; the root's is null."""
+    if name.lower() in LAYOUTS:
+        return LAYOUTS[name.lower()]
+    if not (path := Path(name)).is_file():
+        raise InputError(f"--layout {name}: neither a file nor one of {', '.join(LAYOUTS)}")
+    with reading(path):
+        parent_of = read_json(path)
+        if not isinstance(parent_of, dict):
+            raise ValueError('expected {"joint": "its parent", ...}')
+        joints = tuple(parent_of)
+        parents = [parent or joint for joint, parent in parent_of.items()]
+        if unknown := [parent for parent in parents if parent not in joints]:
+            raise ValueError(f"the parent {unknown[0]!r} is not one of its joints")
+        layout = Layout(path.stem, joints, tuple(map(joints.index, parents)))
+        for joint in range(len(layout)):
+            if layout.parents[top := layout.ancestry(joint)[-1]] != top:
+                raise ValueError(f"{joints[top]!r} is its own ancestor")
+        return layout
