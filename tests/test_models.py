@@ -6,7 +6,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from recognizer.models import NETWORKS, Network
 from recognizer.models.graph import neighbourhoods
-from recognizer.models.temporal import Dilated, VertexEncoder
+from recognizer.models.temporal import Dilated, TemporalConv, VertexEncoder
 from recognizer.options import DEFAULT_MODEL
 from recognizer.skeleton.layouts import NTU25, OPENPOSE18, PENN13
 from tests import paper
@@ -137,6 +137,16 @@ def test_dh_tcn_reaches_12_frames_each_way():
     layer = Dilated(16, (9,)).eval()
     changed = touched(lambda x: layer(x, 1)[0], 16)
     assert changed.nonzero().tolist() == [[2, frame] for frame in range(18, 43)]
+
+
+def test_a_lone_frames_gradient_in_half_precision():
+    torch.manual_seed(0)
+    conv, x, gradients = TemporalConv(64, 64, 9), torch.randn(4, 25, 1, 64), []
+    for half in (False, True):
+        with torch.autocast("cpu", torch.bfloat16, half):
+            loss = conv.convolve(x, stride=2).float().square().mean()
+        gradients += torch.autograd.grad(loss, conv.weight)
+    assert (gradients[0] - gradients[1]).norm() < 0.02 * gradients[0].norm()
 
 
 def test_the_default_model_is_small(runtime):

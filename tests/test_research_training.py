@@ -20,6 +20,7 @@ from recognizer.skeleton.layouts import NTU25
 from tests import sets
 from tests.conftest import ROOT, python
 from train import cli, loop, recipes
+from train.variation import Variation
 
 SMALL = "--blocks 2 --frames 8 --device cpu"
 
@@ -28,6 +29,13 @@ SMALL = "--blocks 2 --frames 8 --device cpu"
 def ntu(tmp_path_factory):
     sets.ntu_raw(root := tmp_path_factory.mktemp("ntu"))
     return root
+
+
+@pytest.fixture
+def mild(monkeypatch):
+    """A few dozen updates are too few to see through the recipe's augmentation."""
+    recipe = replace(recipes.RECIPES["quick"], variation=Variation(offset=0.01, jitter=0.02))
+    monkeypatch.setitem(recipes.RECIPES, "quick", recipe)
 
 
 def arguments(data, out, options):
@@ -48,8 +56,8 @@ def printed(capsys):
 
 
 @pytest.mark.parametrize("name", NETWORKS)
-def test_every_network_learns_and_predicts(ntu, tmp_path, capsys, name):
-    run(ntu, tmp_path, f"--recipe quick --model {name} --epochs 20 --batch 6")
+def test_every_network_learns_and_predicts(ntu, tmp_path, capsys, mild, name):
+    run(ntu, tmp_path, f"--recipe quick --model {name} --epochs 15 --batch 6")
     metrics = json.loads((tmp_path / "metrics.json").read_text())
     assert (metrics["part"], metrics["clips"], metrics["top1"]) == ("test", 6, 1)
     links = [row["loss"] for row in metrics["epochs"] if row["stage"] == "links"]
@@ -108,7 +116,7 @@ def test_the_papers_schedules():
         assert rates == pytest.approx([0.3, 0.3, 0.03, 0.003, 0.0003])
 
 
-def test_an_ensemble_is_one_checkpoint_and_eval_compares_by_class(ntu, tmp_path, capsys):
+def test_an_ensemble_is_one_checkpoint_and_eval_compares_by_class(ntu, tmp_path, capsys, mild):
     model = run(ntu, tmp_path / "a", "--recipe quick --streams 4s --epochs 12 --batch 6")
     assert model.description.members == (("joint",), ("bone",), ("joint-motion",), ("bone-motion",))
     run(ntu, tmp_path / "b", "--recipe quick --epochs 1 --rate 1e-9 --split xview")

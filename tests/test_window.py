@@ -12,8 +12,13 @@ from PyQt6.QtCore import Qt, QThread
 from app.launch import parser
 from app.window import MainWindow
 from recognizer.capture import sources
+from recognizer.checkpoint import Checkpoint, Description
 from recognizer.formats import recording
+from recognizer.models import NETWORKS
 from recognizer.runtime import Runtime
+from recognizer.skeleton.layouts import NTU25
+from recognizer.skeleton.window import Preprocessing
+from tests import sets
 from tests.conftest import acted
 
 PATIENCE = 30_000
@@ -149,6 +154,45 @@ def test_a_bad_model_is_named_and_the_picture_still_plays(start, shows, wave_fil
     shows(window.notice, "not an EE-GCN Live checkpoint")
     qtbot.waitUntil(lambda: window.stage.view is not None, timeout=PATIENCE)
     assert window.panel.action.text() == "no model"
+
+
+def sensor_model(path, name):
+    """Untrained, with the paper's preprocessing, two people and two streams."""
+    p = Preprocessing(NTU25, 3, 2.0, 16, 2, fit="looped", longest=10, normalisation="ntu")
+    classes, members = {"up": "up", "down": "down"}, (("joint",), ("bone",))
+    description = Description(NETWORKS[name].with_blocks(2), p, classes, members, sensor_only=True)
+    Checkpoint(description, description.build()).save(path / "model.safetensors")
+    return path / "model.safetensors"
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_every_network_runs_in_the_window(start, qtbot, wave_file, tmp_path, name):
+    window = start(wave_file, "--model", sensor_model(tmp_path, name))
+    qtbot.waitUntil(lambda: window.stage.attention is not None, timeout=PATIENCE)
+    assert {label for label, _ in window.panel.bars.scores} == {"up", "down"}
+    assert not window.grab().isNull()
+    fixed_graph = "st-gcn" in name
+    assert (window.panel.matrix.image.image is None) == fixed_graph
+    assert ("no links" in window.panel.caption.text()) == fixed_graph
+
+
+def test_a_sensors_model_gets_a_caution_on_a_camera_only(start, shows, camera, tmp_path, qtbot):
+    window = start("--model", sensor_model(tmp_path, "agcn"))
+    shows(window.notice, "unreliable")
+    window.open(sets.write_ntu(tmp_path / "own.skeleton", sets.motion(0)))
+    qtbot.waitUntil(lambda: bool(window.panel.bars.scores), timeout=PATIENCE)
+    assert "unreliable" not in window.notice.text()
+
+
+def test_the_picture_does_not_wait_for_a_slow_model(start, wave_file, qtbot, monkeypatch):
+    go_on, run, shown = threading.Event(), Runtime.run, []
+    monkeypatch.setattr(Runtime, "run", lambda *a: go_on.wait(PATIENCE / 1000) and run(*a))
+    window = start(wave_file)
+    window.session.viewed.connect(shown.append)
+    qtbot.waitUntil(lambda: len(shown) > 30, timeout=PATIENCE)
+    assert not window.panel.bars.scores
+    go_on.set()
+    qtbot.waitUntil(lambda: bool(window.panel.bars.scores), timeout=PATIENCE)
 
 
 def test_closing_while_it_loads(start, camera):

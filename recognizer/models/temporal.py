@@ -25,6 +25,7 @@ class TemporalConv(nn.Module):
 
     def convolve(self, x: Tensor, stride: int = 1, dilation: int = 1) -> Tensor:
         weight = self.weight.view(len(self.weight), 1, self.kernel, -1).permute(0, 3, 1, 2)
+        stride = min(stride, x.shape[2])  # oneDNN's bfloat16 gradient is wrong past a lone frame.
         padding = (0, self.kernel // 2 * dilation)
         y = conv2d(x.permute(0, 3, 1, 2), weight, self.bias, (1, stride), padding, (1, dilation))
         return y.permute(0, 2, 3, 1)
