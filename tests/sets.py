@@ -13,13 +13,13 @@ MOVING = ("right_shoulder", "left_wrist", "left_hip", "right_ankle", "left_elbow
 
 
 def motion(action, seed=0, frames=20, layout=NTU25):
-    """(T, V, 3) in the Kinect's axes. The action says which limb swings."""
+    """(T, V, 3) in the Kinect's axes. The action says which limb swings, and which way."""
     rng = np.random.default_rng(seed)
     points = standard_body(layout)[0].numpy() * (-1, -1, 1) + (0.2, 0.4, 3)
     points = points + rng.normal(0, 0.004, (frames, *points.shape))
     top = layout.index(MOVING[action % len(MOVING)])
     limb = [joint for joint in range(len(layout)) if top in layout.ancestry(joint)]
-    points[:, limb, 1] += 0.4 * np.sin(np.linspace(0, np.pi, frames))[:, None]
+    points[:, limb, (1 - action) % 3] += 0.4 * np.sin(np.linspace(0, np.pi, frames))[:, None]
     return points.astype(np.float32)
 
 
