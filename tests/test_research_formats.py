@@ -183,9 +183,11 @@ def test_a_pickle_runs_nothing(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"a": "b"}', "'b' is not one"),
-        ('{"a": "b", "b": "a"}', "own ancestor"),
+        ('[["a", "B "]]', "'b' is not one"),
+        ('[["a", "b"], ["b", "a"]]', "own ancestor"),
         ("[]", "expected"),
+        ('{"ab": null}', "expected"),
+        ("[", "not valid JSON"),
     ],
 )
 def test_bad_layout_files(tmp_path, text, cause):

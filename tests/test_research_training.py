@@ -225,7 +225,7 @@ def test_two_one_frame_clips_train(tmp_path, monkeypatch, recipe):
 
 def test_a_users_own_layout(tmp_path, capsys):
     joints = {"body": None, "tail": "body", "paw": "body", "toe": "paw"}
-    (layout := tmp_path / "cat.json").write_text(json.dumps(joints))
+    (layout := tmp_path / "cat.json").write_text(json.dumps(list(joints.items())))
     picked = [NTU25.index(name) for name in ("neck", "right_wrist", "left_wrist", "head")]
     for seed in range(12):
         (folder := tmp_path / f"set/act{seed % 2}/cat{seed % 3}").mkdir(parents=True, exist_ok=True)

@@ -46,11 +46,7 @@ class Recipe:
         return replace(self, epochs=epochs, drops=drops)
 
 
-_BENCHMARK = Recipe(
-    "benchmark",
-    "the best found for a set's own test; for that sensor only",
-    variation=Variation(crop=0.15, yaw=30, tilt=12, stretch=0.15, bones=0.15, offset=0.01),
-)
+_VARIED = Variation(crop=0.15, yaw=30, tilt=12, stretch=0.15, bones=0.15, offset=0.01)
 _PAPER = Recipe(
     "ee-gcn-paper",
     "the EE-GCN paper's; for that sensor only",
@@ -89,9 +85,9 @@ RECIPES = {
             "3D on the NTU graph, with MediaPipe's errors; for webcams that see the whole body",
             normalisation="hips",
             variation=Variation(
-                crop=0.15,
-                yaw=30,
-                tilt=15,
+                crop=0.2,
+                yaw=20,
+                tilt=10,
                 stretch=0.2,
                 bones=0.2,
                 offset=0.025,
@@ -99,14 +95,20 @@ RECIPES = {
                 depth=2.5,
                 lost=0.05,
                 mirror=0.5,
+                guessed=0.8,
             ),
             for_cameras=True,
         ),
-        _BENCHMARK,
-        replace(
-            _BENCHMARK,
-            name="quick",
-            summary="a short benchmark run, to compare networks",
+        Recipe(
+            "benchmark",
+            "the best found for a set's own test; for that sensor only",
+            streams="fused,joint+joint-motion,bone+bone-motion",
+            variation=_VARIED,
+        ),
+        Recipe(
+            "quick",
+            "a short run of one network, to compare networks; for that sensor only",
+            variation=_VARIED,
             epochs=15,
             frames=24,
         ),
@@ -130,6 +132,14 @@ BY_SET: dict[tuple[str, str], dict[str, object]] = {
     ("camera", "generated"): {"epochs": 3, "steps": 50, "batch": 32},
     ("camera", "folders"): {"epochs": 8},
     ("camera", "everyday"): {"epochs": 110},
+    ("benchmark", "nw_ucla"): {
+        "epochs": 50,
+        "variation": replace(_VARIED, yaw=60, tilt=25, mirror=0.5),
+    },
+    ("benchmark", "utd_mhad"): {
+        "variation": replace(_VARIED, crop=0.1, yaw=15, tilt=6, stretch=0.1, bones=0.1)
+    },
+    ("benchmark", "penn_action"): {"epochs": 20, "variation": replace(_VARIED, mirror=0.5)},
     ("ee-gcn-paper", "ntu120"): {"epochs": 75, "drops": (30, 50, 65)},
     ("ee-gcn-paper", "kinetics"): {"epochs": 80, "drops": (45, 60, 70), "batch": 108},
 }

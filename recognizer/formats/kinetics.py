@@ -13,7 +13,7 @@ _MOST_FRAMES = 100_000
 
 def from_json(content: dict[str, Any], fps: float | None = None) -> Clip:
     """People aren't tracked, so each frame has its two best-scored, the best first."""
-    numbers = [frame["frame_index"] for frame in content["data"]]
+    numbers = [int(frame["frame_index"]) for frame in content["data"]]
     if not all(1 <= number <= _MOST_FRAMES for number in numbers):
         raise ValueError(f"frames are numbered from 1 to {_MOST_FRAMES:,}")
     scores = np.zeros((2, max(numbers, default=0), len(OPENPOSE18)), np.float32)

@@ -26,7 +26,10 @@ def read_lines(path: Path) -> list[str]:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+    try:
+        return json.loads(path.read_bytes())
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not valid JSON: {error}") from None
 
 
 def read_table(path: Path, columns: int, extra: int = 0) -> Floats:

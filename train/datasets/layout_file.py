@@ -9,17 +9,20 @@ from recognizer.skeleton.layouts import LAYOUTS
 
 
 def load_layout(name: str) -> Layout:
-    """The file maps each joint, in the data's order, to its parent; the root's is null."""
+    """The file lists each joint, in the data's order, with its parent; the root's is null.
+
+    It is a list because tools reorder an object's keys.
+    """
     if name.lower() in LAYOUTS:
         return LAYOUTS[name.lower()]
     if not (path := Path(name)).is_file():
         raise InputError(f"--layout {name}: neither a file nor one of {', '.join(LAYOUTS)}")
     with reading(path):
-        parent_of = read_json(path)
-        if not isinstance(parent_of, dict):
-            raise ValueError('expected {"joint": "its parent", ...}')
-        joints = tuple(parent_of)
-        parents = [parent or joint for joint, parent in parent_of.items()]
+        rows = read_json(path)
+        if not rows or not all(isinstance(row, list) and len(row) == 2 for row in rows):
+            raise ValueError('expected [["joint", "its parent"], ...]')
+        joints = tuple(_tidy(joint) for joint, _ in rows)
+        parents = [_tidy(parent or joint) for joint, parent in rows]
         if unknown := [parent for parent in parents if parent not in joints]:
             raise ValueError(f"the parent {unknown[0]!r} is not one of its joints")
         layout = Layout(path.stem, joints, tuple(map(joints.index, parents)))
@@ -27,3 +30,8 @@ def load_layout(name: str) -> Layout:
             if layout.parents[top := layout.ancestry(joint)[-1]] != top:
                 raise ValueError(f"{joints[top]!r} is its own ancestor")
         return layout
+
+
+def _tidy(name: object) -> str:
+    """`Left Wrist` is the `left_wrist` of the known layouts."""
+    return "_".join(str(name).lower().split())
