@@ -109,7 +109,7 @@ RECIPES = {
             "quick",
             "a short run of one network, to compare networks; for that sensor only",
             variation=_VARIED,
-            epochs=15,
+            epochs=10,
             frames=24,
         ),
         _PAPER,
