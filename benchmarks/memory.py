@@ -48,7 +48,9 @@ def main(recipe: str = "quick") -> None:
     whole = large + max(large - small, 0) * (NTU_CLIPS - SIZES[1]) / (SIZES[1] - SIZES[0])
     print(f"| recipe | {SIZES[0]:,} | {SIZES[1]:,} | time | {NTU_CLIPS:,}, extrapolated |")
     print("|---|---|---|---|---|")
-    print(f"| `{recipe}` | {small:.2f} GB | {large:.2f} GB | {slow / quick:.1f}× | {whole:.1f} GB |")
+    print(
+        f"| `{recipe}` | {small:.2f} GB | {large:.2f} GB | {slow / quick:.1f}× | {whole:.1f} GB |"
+    )
 
 
 if __name__ == "__main__":

@@ -42,14 +42,16 @@ class Answers:
         figures = {"top1": self._share(rows), "top5": self._share(rows, 5), "clips": len(rows)}
         if len(fresh) < len(rows):
             figures["duplicates"] = len(rows) - len(fresh)
-            figures["top1_without_duplicates"] = self._share(fresh)
+            figures |= {"top1_without_duplicates": self._share(fresh)} if fresh else {}
         return figures
 
     def summary(self) -> str:
         text = "top-1 {top1:.1%}, top-5 {top5:.1%}, {clips} clips"
-        if "duplicates" in (figures := self.figures()):
+        if "top1_without_duplicates" in (figures := self.figures()):
             text += "; {top1_without_duplicates:.1%} without the {duplicates}"
             text += " that equal a training clip"
+        elif "duplicates" in figures:
+            text += "; all of them equal a training clip"
         return text.format(**figures)
 
     def per_class(self) -> dict[str, tuple[float, int]]:
