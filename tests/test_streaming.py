@@ -32,7 +32,7 @@ def test_the_default_model_knows_its_labels_and_features(runtime):
     assert set(runtime.labels) == {movement.label for movement in MOVEMENTS.values()}
     checkpoint = Checkpoint.load(DEFAULT_MODEL)
     assert checkpoint.statistics["mean"].shape == checkpoint.networks[0].classifier.weight.shape
-    assert "generated" not in checkpoint.description.training["takes"]
+    assert checkpoint.description.training["dataset"] == "everyday"
 
 
 def test_the_demo_is_marked_and_recognised(runtime):
