@@ -7,7 +7,7 @@ import logging
 import queue
 import threading
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ from recognizer.skeleton.figure import Figure
 from recognizer.skeleton.layouts import OPENPOSE18
 
 if TYPE_CHECKING:
+    from recognizer.capture.sources import Picture
     from recognizer.moments import Moment
 
 
@@ -146,12 +147,24 @@ class SourceWorker(QThread):
         self._recognition, self._previous = recognition, previous
         self._lock = threading.Lock()
         self._view: View | None = None
+        self._posed: View | None = None  # the newest frame that MediaPipe has finished
 
     def take_view(self) -> View | None:
         """The newest frame. A busy window skips frames rather than letting them pile up."""
         with self._lock:
             view, self._view = self._view, None
         return view
+
+    def _show(self, view: View) -> None:
+        with self._lock:
+            unseen, self._view = self._view, view
+        if unseen is None:
+            self.viewed.emit()
+
+    def _preview(self, picture: Picture) -> None:
+        """A picture is shown as it is captured, under the newest skeleton, so it never waits."""
+        if posed := self._posed:
+            self._show(replace(posed, moment=replace(posed.moment, picture=picture)))
 
     def run(self) -> None:
         run = self._run
@@ -168,15 +181,15 @@ class SourceWorker(QThread):
             run.source = DEMO if source is None else source
             if source is None:
                 self.no_camera.emit(run)
-            found = moments(run.source, self._options.fps, self._options.pose_model, run.stop)
+            options = self._options
+            found = moments(run.source, options.fps, options.pose_model, run.stop, self._preview)
             with closing(found):
                 for moment in found:
                     view = View(run, moment, Figure.of(moment.pose, self._recognition.layout))
                     self._recognition.submit(run, view)
-                    with self._lock:
-                        unseen, self._view = self._view, view
-                    if unseen is None:
-                        self.viewed.emit()
+                    if moment.picture is None or self._posed is None:
+                        self._show(view)
+                    self._posed = view
             run.stop.wait(_LAST_FRAME)
             self._recognition.submit(run, None)
         except Exception as error:

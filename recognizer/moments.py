@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,15 +36,26 @@ def through_mediapipe(source: Source) -> bool:
     return source.suffix.lower() == recording.SUFFIX
 
 
+def _previewed(
+    frames: Generator[Frame, None, None], preview: Callable[[Picture], None]
+) -> Generator[Frame, None, None]:
+    with closing(frames):
+        for frame in frames:
+            preview(frame.picture)
+            yield frame
+
+
 def moments(
     source: Source,
     fps: float | None = None,
     pose_model: Path | None = None,
     play: threading.Event | None = None,
+    preview: Callable[[Picture], None] = lambda picture: None,
 ) -> Generator[Moment, None, None]:
     """A file gives every frame, as fast as it can. A camera gives its newest frame each time.
 
-    With `play`, a file behaves like a camera, and setting that event ends either.
+    With `play`, a file behaves like a camera, and setting that event ends either. Their capture
+    thread calls `preview` with every picture, also those that MediaPipe is too slow for.
     """
     stop = play or threading.Event()
     if isinstance(source, Path) and formats.is_skeleton_file(source):
@@ -58,10 +69,11 @@ def moments(
     from recognizer.capture.people import poses  # MediaPipe takes a second to import.
 
     if isinstance(source, int):
-        frames = newest(camera_frames(source), stop, _FROZEN)
+        frames = newest(_previewed(camera_frames(source), preview), stop, _FROZEN)
     elif play:
         due = paced(video_frames(source), lambda frame: frame.time, stop)
-        frames = newest((Frame(frame.time, frame.picture) for frame in due), stop)
+        fresh = (Frame(frame.time, frame.picture) for frame in due)
+        frames = newest(_previewed(fresh, preview), stop)
     else:
         frames = video_frames(source)
     with reading(name_of(source)), closing(frames), closing(poses(frames, pose_model)) as found:

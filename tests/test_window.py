@@ -12,6 +12,7 @@ from PyQt6.QtCore import Qt, QThread
 from app.launch import parser
 from app.window import MainWindow
 from recognizer.capture import sources
+from recognizer.capture.pose import PoseEstimator
 from recognizer.checkpoint import Checkpoint, Description
 from recognizer.formats import recording
 from recognizer.models import NETWORKS
@@ -193,6 +194,15 @@ def test_the_picture_does_not_wait_for_a_slow_model(start, wave_file, qtbot, mon
     assert not window.panel.bars.scores
     go_on.set()
     qtbot.waitUntil(lambda: bool(window.panel.bars.scores), timeout=PATIENCE)
+
+
+def test_the_picture_does_not_wait_for_mediapipe(start, shows, camera, qtbot, monkeypatch):
+    window, go_on, find, shown = start(), threading.Event(), PoseEstimator.find, []
+    shows(window.panel.action, "no person")
+    monkeypatch.setattr(PoseEstimator, "find", lambda *a: (go_on.wait(60), find(*a))[1])
+    window.session.viewed.connect(shown.append)
+    qtbot.waitUntil(lambda: len(shown) > 10, timeout=PATIENCE)
+    go_on.set()
 
 
 def test_closing_while_it_loads(start, camera):
