@@ -8,6 +8,7 @@ from torch import Tensor
 
 from recognizer.labels import IDLE, OTHER
 from recognizer.skeleton.framing import PARTS
+from recognizer.skeleton.window import present
 from train import augment
 from train.bank import Bank
 from train.body import BODY
@@ -104,7 +105,7 @@ class Batches:
         shown = ((first & needed[:, None]).any(-1) & acting).sum(1)
         hidden = (shown == 0) & acting.any(1)
         targets = about["unseen"].where(hidden, targets)
-        clear = (hidden | (shown >= 0.4 * acting.sum(1))) & (first.sum(-1) >= 3).any(1)
+        clear = (hidden | (shown >= 0.4 * acting.sum(1))) & present(first[:, None]).any(1)
         return Batch(picture, seen, targets), clear & (targets >= 0)
 
 

@@ -86,7 +86,7 @@ class Preprocessing:
 
 
 def present(seen: Tensor) -> Tensor:
-    """(T, M, V) to (T,): whether enough of the first person is seen."""
+    """(T, M, V) to (T,), or (N, M, T, V) to (N, T): whether enough of the first person is seen."""
     return seen[:, 0].sum(-1) >= min(_FEWEST_JOINTS, seen.shape[-1])
 
 
