@@ -14,6 +14,7 @@ from scipy.spatial.transform import Rotation
 from recognizer import formats
 from recognizer.errors import InputError
 from recognizer.formats import arrays
+from recognizer.formats.layout_file import load_layout
 from recognizer.formats.pickles import read_pickle
 from recognizer.skeleton.clip import Clip
 from recognizer.skeleton.features import features
@@ -22,7 +23,6 @@ from recognizer.skeleton.window import Preprocessing
 from tests import sets
 from train.datasets import ntu
 from train.datasets.catalogue import open_dataset
-from train.datasets.layout_file import load_layout
 
 PAPER = Preprocessing(NTU25, 3, 3, 300, 2, 1e-6, "looped", 10, "ntu", own_joints=True)
 

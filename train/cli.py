@@ -7,12 +7,12 @@ from pathlib import Path
 
 from recognizer.device import choose_device
 from recognizer.errors import InputError
+from recognizer.formats.layout_file import load_layout
 from recognizer.models import NETWORKS, Network
 from recognizer.options import add_device, positive, run_command
 from recognizer.skeleton.layouts import NTU25
 from train.datasets.catalogue import NAMES, Dataset, open_dataset
 from train.datasets.everyday import Generated
-from train.datasets.layout_file import load_layout
 from train.evaluation.command import evaluate
 from train.messages import say
 from train.recipes import RECIPES
