@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from recognizer.errors import InputError
-from recognizer.options import DEMO, add_recognition, run_command, source
+from recognizer.options import DEMO, Camera, add_recognition, run_command, source
 
 
 def parser() -> argparse.ArgumentParser:
@@ -23,13 +23,14 @@ def parser() -> argparse.ArgumentParser:
     made.add_argument(
         "--screenshot", type=Path, metavar="PNG", help="save the file's strongest action, and exit"
     )
+    made.add_argument("--live", action="store_true", help="loop a file in real time, as a camera")
     made.set_defaults(command=_start)
     return made
 
 
 def _start(options: argparse.Namespace) -> int:
     if options.screenshot:
-        if isinstance(options.source, int):
+        if isinstance(options.source, Camera) or options.live:
             raise InputError("--screenshot needs a file, as a camera has no strongest action")
         options.source = DEMO if options.source is None else options.source
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -42,12 +43,12 @@ def _start(options: argparse.Namespace) -> int:
 
 def _in_terminal(options: argparse.Namespace) -> int:
     from recognizer import cli
-    from recognizer.capture.sources import first_camera
+    from recognizer.capture.cameras import first_camera
 
     print("No display, so the results go to the terminal.", file=sys.stderr)
     if options.source is None and (camera := first_camera()) is not None:
         options.source = camera
-    if isinstance(options.source, int):
+    if isinstance(options.source, Camera):
         cli.watch(options)
         return 0
     if options.source is None:
@@ -63,6 +64,7 @@ def _in_window(options: argparse.Namespace) -> int:
     from PyQt6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
     from PyQt6.QtWidgets import QApplication
 
+    from app.jobs import describe
     from app.screenshot import Screenshot
     from app.window import MainWindow
 
@@ -76,7 +78,9 @@ def _in_window(options: argparse.Namespace) -> int:
     application = None
     qInstallMessageHandler(handle)
     application = QApplication(["EE-GCN Live"])
+    application.setStyle("Fusion")  # the one style that follows a palette on every system
     window = MainWindow(options)
+    sys.excepthook = lambda _, error, __: window.notice.say("fault", describe(error))
     screenshot = Screenshot(window, options.screenshot) if options.screenshot else None
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))

@@ -1,34 +1,45 @@
-"""`--screenshot`: play a file once, and save the window as it was at the strongest action."""
+"""`--screenshot`: save the window as it is at the strongest moment of a file's main action."""
+
+from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import QTimer
 
 from app.window import MainWindow
-from app.workers import Result
+
+if TYPE_CHECKING:
+    from app.playback import Playback
 
 
 class Screenshot:
     def __init__(self, window: MainWindow, path: Path) -> None:
         self.failure: str | None = f"{path}: the window was closed before the file had played"
         self._window, self._path = window, path
-        self._best: dict[str | None, tuple[float, Result]] = {}
-        window.loop.setChecked(False)
-        window.session.predicted.connect(self._consider)
-        window.session.played.connect(self._save)
+        self._timer = QTimer()
+        window.session.opened.connect(self._opened)
         window.session.failed.connect(self._finish)
+        window.session.jobs.failed.connect(self._finish)
 
-    def _consider(self, result: Result) -> None:
-        label, score = next(iter(result.prediction.scores.items()), (None, 0.0))
-        strength = score + (result.prediction.action == label)
-        if strength > self._best.get(label, (-1.0,))[0]:
-            self._best[label] = strength, result
+    def _opened(self, playback: Playback) -> None:
+        playback.play(False)
+        playback.finished.connect(lambda: self._seek(playback))
 
-    def _save(self, main_action: str | None) -> None:
-        if best := self._best.get(main_action):
-            self._window.show_view(best[1].view)
-            self._window.show_result(best[1])
+    def _seek(self, playback: Playback) -> None:
+        if top := playback.study.top:
+            person, time = playback.study.timeline.peak(top[0][0])
+            self._window.display.follow(person)
+            playback.seek(time)
+        self._timer.timeout.connect(lambda: self._save() if playback.settled else None)
+        self._timer.start(50)
+
+    def _save(self) -> None:
+        self._window.status.refresh()
         saved = self._window.grab().save(str(self._path), "PNG")
         self._finish(None if saved else f"{self._path}: cannot be written")
 
     def _finish(self, failure: str | None) -> None:
+        self._timer.stop()
         self.failure = failure
         self._window.close()

@@ -1,80 +1,235 @@
-"""The workers' lives, and their results with the stale ones taken out."""
+"""Which model and which source are open."""
+
+from __future__ import annotations
 
 import argparse
+import gc
+import threading
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
-from app.workers import RecognitionWorker, Result, Run, SourceWorker, View
-from recognizer.options import Source
+from app.feed import Feed
+from app.jobs import Job, Jobs, describe
+from app.settings import Settings
+from recognizer.hints import NO_HINTS, Hints, UnknownLayout
+from recognizer.options import DEFAULT_MODEL, DEMO, SENSOR_ONLY, Camera, Source, hints_of
+from recognizer.skeleton.clip import Clip
+
+if TYPE_CHECKING:
+    from recognizer.formats.arrays import Entry
+    from recognizer.runtime import Runtime
+
+_NO_CAMERA = (
+    "No camera found, so this is the demo: a generated animation. "
+    "Ctrl+K looks for a camera again, and Ctrl+O opens a video."
+)
 
 
 class Session(QObject):
-    no_camera = pyqtSignal()
-    begun = pyqtSignal(str)  # a caution about this model on this source, or nothing
-    viewed = pyqtSignal(View)
-    predicted = pyqtSignal(Result)
-    played = pyqtSignal(object)  # a file's main action, or None if nobody was seen
+    """Every method returns at once."""
+
+    loaded = pyqtSignal(str)  # a model, on this device
+    opening = pyqtSignal()  # the last feed is gone
+    listed = pyqtSignal(object, int)  # a file's entries, and which one is being opened
+    opened = pyqtSignal(Feed, object)  # and the clip, if it is of one
+    puzzled = pyqtSignal(object)  # the layouts that the file could have
+    said = pyqtSignal(str, str)  # a topic, and what there now is to say about it
     failed = pyqtSignal(str)
 
-    def __init__(self, options: argparse.Namespace) -> None:
+    def __init__(self, options: argparse.Namespace, settings: Settings) -> None:
         super().__init__()
-        self._options = options
-        self._run = Run(None)
-        self._sources: list[SourceWorker] = []
-        self.recognition = RecognitionWorker(options)
-        self.recognition.begun.connect(self._begun)
-        self.recognition.predicted.connect(self._predicted)
-        self.recognition.played.connect(self._played)
-        self.recognition.failed.connect(self._failed)
-        self.recognition.unusable.connect(self.failed)
-
-    @property
-    def source(self) -> Source | None:
-        return self._run.source
+        self.jobs = Jobs()
+        self.runtime: Runtime | None = None
+        self.model = DEFAULT_MODEL
+        self.feed: Feed | None = None
+        self.source: Source | None = options.source
+        self.hints = NO_HINTS
+        self._options, self._settings = options, settings
+        self._given = NO_HINTS  # on the command line
+        self._entries: list[Entry] = []
+        self._place = 0
+        self._found: Camera | Path | Clip | None = None
+        self._turn = threading.Lock()
+        self._loading, self._opening = self.jobs.job(), self.jobs.job()
+        self._pending: Callable[[], object] | None = partial(
+            self.open, options.source, clip=options.clip, live=options.live
+        )
+        self._live = False
 
     def start(self) -> None:
-        self.recognition.start()
+        remembered = self._settings.text("model")
+        self.use(self._options.model or Path(remembered or DEFAULT_MODEL))
 
-    def open(self, source: Source | None) -> None:
-        """Returns at once. None is the first camera, or the demo if there is none."""
-        self._run.stop.set()
-        self._run = Run(source)
-        self._sources = [worker for worker in self._sources if not worker.isFinished()]
-        worker = SourceWorker(self._run, self._options, self.recognition, self._sources[-1:])
-        worker.no_camera.connect(self._no_camera)
-        worker.viewed.connect(self._viewed)
-        worker.failed.connect(self._failed)
-        self._sources.append(worker)
-        worker.start()
+    def use(self, model: Path) -> None:
+        """Switch to a checkpoint. If it cannot be used, the last one stays, or else the default."""
+        self._loading.cancel()
+        self._loading = self.jobs.job("Loading the model" if self.runtime else "")
+        self._loading.run(
+            partial(self._load, model), partial(self._loaded, model), partial(self._unusable, model)
+        )
+
+    def open(
+        self,
+        source: Source | None,
+        hints: Hints | None = None,
+        clip: str | None = None,
+        live: bool = False,
+    ) -> None:
+        """None is the last camera used, or the first there is, or else the demo."""
+        if self.runtime is None:
+            self._pending = partial(self.open, source, hints, clip, live)
+            return
+        self.source, self.hints, self._live = source, hints or self._given, live
+        self._entries = []
+        if clip is None:
+            self.listed.emit([], 0)
+        self.said.emit("demo", "")
+        job = self._replace("Opening")
+        if source is None:
+            from recognizer.capture.cameras import first_camera
+
+            job.run(
+                partial(self._in_turn, first_camera, self._settings.text("camera")), self._camera
+            )
+        elif isinstance(source, Camera):
+            self._begin(source)
+        else:
+            job.run(partial(self._list, source, clip), self._listed, self._failed)
+
+    def choose(self, place: int) -> None:
+        """Another clip of the same file."""
+        self._place = place
+        self._replace("Reading").run(self._entries[place].read, self._begin, self._failed)
+
+    def restart(self, hints: Hints | None = None) -> None:
+        clip = self._entries[self._place].name if len(self._entries) > 1 else None
+        self.open(self.source, hints or self.hints, clip, self._live)
 
     def close(self) -> None:
         """Returns once every thread has ended and the camera is free."""
-        self._run.stop.set()
-        self.recognition.stop()
-        for worker in (*self._sources, self.recognition):
-            worker.wait()
+        if self.feed:
+            self.feed.stop()
+        self.jobs.close()
 
-    def _no_camera(self, run: Run) -> None:
-        if not run.stop.is_set():
-            self.no_camera.emit()
+    def _load(self, model: Path) -> tuple[Runtime, str]:
+        if self.runtime is None:
+            _import_everything()
+        from recognizer.checkpoint import Checkpoint
+        from recognizer.device import choose_device
+        from recognizer.runtime import Runtime
 
-    def _begun(self, run: Run, caution: str) -> None:
-        if not run.stop.is_set():
-            self.begun.emit(caution)
+        self._given = hints_of(self._options)
+        choice = choose_device(self._options.device)
+        return Runtime(Checkpoint.load(model), choice.device), str(choice)
 
-    def _viewed(self) -> None:
-        if (view := self._sources[-1].take_view()) and not view.run.stop.is_set():
-            self.viewed.emit(view)
+    def _loaded(self, model: Path, loaded: tuple[Runtime, str]) -> None:
+        if self.runtime:
+            self.said.emit("model", "")
+            self._settings.set("model", "" if model == DEFAULT_MODEL else str(model.absolute()))
+        self.model, (self.runtime, device) = model, loaded
+        self.loaded.emit(device)
+        if pending := self._pending:
+            self._pending = None
+            pending()
+        elif self.feed:
+            self.feed.use(self.runtime)
+            self._caution()
 
-    def _predicted(self, result: Result) -> None:
-        if not result.view.run.stop.is_set():
-            self.predicted.emit(result)
+    def _unusable(self, model: Path, error: Exception) -> None:
+        message = describe(error)
+        self.failed.emit(message)
+        if self.runtime is None and model != DEFAULT_MODEL:
+            message += ". This is the default model instead."
+            if self._options.model is None:
+                self._settings.set("model", "")
+            self.use(DEFAULT_MODEL)
+        self.said.emit("model", message)
 
-    def _played(self, run: Run, main_action: str | None) -> None:
-        if not run.stop.is_set():
-            self.played.emit(main_action)
+    def _replace(self, title: str) -> Job:
+        self._opening.cancel()
+        if self.feed:
+            self.feed.stop()
+        self.feed = None
+        for topic in ("source", "caution"):
+            self.said.emit(topic, "")
+        self.opening.emit()
+        self._opening = self.jobs.job(title)
+        return self._opening
 
-    def _failed(self, run: Run, message: str) -> None:
-        if not run.stop.is_set():
-            run.stop.set()
-            self.failed.emit(message)
+    def _in_turn(self, find: Callable[[str], Camera | None], name: str) -> Camera | None:
+        with self._turn:
+            return find(name)
+
+    def _camera(self, camera: Camera | None) -> None:
+        self.open(camera or DEMO)
+        if camera is None:
+            self.said.emit("demo", _NO_CAMERA)
+
+    def _list(self, path: Path, clip: str | None) -> tuple[list[Entry], int]:
+        from recognizer import formats
+
+        assert self.runtime
+        if not formats.is_skeleton_file(path):
+            return [], 0
+        hints = self.hints.for_model(self.runtime.description.preprocessing.layout)
+        entries = formats.entries(path, hints)
+        return entries, entries.index(formats.choose(entries, clip, path)) if clip else 0
+
+    def _listed(self, listing: tuple[list[Entry], int]) -> None:
+        self._entries, place = listing
+        self.listed.emit(*listing)
+        if self._entries:
+            self.choose(place)
+        elif self.source:
+            self._begin(self.source)
+
+    def _begin(self, found: Camera | Path | Clip) -> None:
+        from app.live import Live
+        from app.playback import Playback
+
+        assert self.runtime
+        self._found, shared = found, (self.runtime, self._options.pose_model, self._turn)
+        if isinstance(found, Camera) or self._live:
+            self.feed = Live(self.jobs, found, *shared)
+        else:
+            self.feed = Playback(self.jobs, found, str(self.source), *shared)
+        if isinstance(self.source, Camera):
+            self._settings.set("camera", self.source.name)
+        elif self.source and self.source != DEMO:
+            self._settings.note_recent(self.source)
+        self.feed.said.connect(partial(self.said.emit, "source"))
+        self.feed.failed.connect(self._say_failure)
+        self._caution()
+        self.opened.emit(self.feed, found if isinstance(found, Clip) else None)
+
+    def _caution(self) -> None:
+        assert self.runtime
+        self.said.emit("caution", "" if self.runtime.suits(self._found) else SENSOR_ONLY)
+
+    def _failed(self, error: Exception) -> None:
+        self._say_failure(describe(error))
+        if isinstance(cause := error.__cause__, UnknownLayout) and cause.choices:
+            self.said.emit("source", f"{self.source}: which joints are these? Choose below.")
+            self.puzzled.emit(cause.choices)
+
+    def _say_failure(self, message: str) -> None:
+        self.said.emit("source", message)
+        self.failed.emit(message)
+
+
+def _import_everything() -> None:
+    """Once, in one thread: OpenCV changes the import path as it loads, and a later import would
+    hold up the window."""
+    import torch
+
+    import app.live
+    import app.playback  # noqa: F401
+    import recognizer.capture.people
+    import recognizer.formats.writers  # noqa: F401
+
+    torch.set_num_threads(1)  # One window is small, and MediaPipe needs the other cores.
+    gc.freeze()  # Or each full collection would stop the window to walk through these libraries.

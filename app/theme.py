@@ -1,22 +1,51 @@
 """Colours. The accents are from Okabe and Ito's set, which colour-blind people can tell apart."""
 
-from PyQt6.QtGui import QColor
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QColor, QGuiApplication, QPalette
 
-BACKGROUND = QColor("#16191e")
-STAGE = QColor("#0b0d10")
-TRACK = QColor("#272c34")
-TEXT = QColor("#e8eaed")
-MUTED = QColor("#9aa3af")
-ACCENT = QColor("#56b4e9")
-EVIDENCE = QColor("#e69f00")
+Role = QPalette.ColorRole
+BACKGROUND, TEXT, MUTED = Role.Window, Role.WindowText, Role.PlaceholderText
+TRACK, ACCENT, WARNING = Role.AlternateBase, Role.Link, Role.LinkVisited
 
-STYLE = f"""
-QWidget {{ background: {BACKGROUND.name()}; color: {TEXT.name()}; }}
-QMenuBar::item:selected, QMenu::item:selected {{ background: {TRACK.name()}; }}
-QPushButton {{ background: {TRACK.name()}; padding: 5px 14px; }}
-QLabel#action {{ font-size: 32pt; font-weight: bold; color: {MUTED.name()}; }}
-QLabel#action[active="true"] {{ color: {ACCENT.name()}; }}
-QLabel#caption, QStatusBar QLabel {{ color: {MUTED.name()}; }}
-QLabel#framing {{ color: {EVIDENCE.name()}; }}
-QLabel#notice {{ background: {TRACK.name()}; padding: 8px; }}
-"""
+# The stage is dark in both themes, as a picture's surround.
+STAGE, ON_STAGE, FLOOR = QColor("#0b0d10"), QColor("#f4f5f7"), QColor("#2b313a")
+PEOPLE = (QColor("#56b4e9"), QColor("#e69f00"))
+EVIDENCE = QColor("#f0e442")
+ACTIONS = tuple(map(QColor, ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00")))
+
+_ROLES = (
+    (BACKGROUND,),
+    (Role.Base, Role.ToolTipBase, Role.HighlightedText),
+    (TRACK, Role.Button),
+    (TEXT, Role.Text, Role.ButtonText, Role.ToolTipText),
+    (MUTED,),
+    (ACCENT, Role.Highlight, Role.Accent),
+    (WARNING,),
+)
+_THEMES = {
+    "Dark": ("#16191e", "#0f1115", "#272c34", "#e8eaed", "#9aa3af", "#56b4e9", "#e69f00"),
+    "Light": ("#f4f5f7", "#ffffff", "#dfe3e8", "#1b1f24", "#56606c", "#0072b2", "#a84a00"),
+}
+NAMES = ("System", *_THEMES)
+
+
+def palette(name: str) -> QPalette:
+    if name not in _THEMES:
+        hints = QGuiApplication.styleHints()
+        name = "Light" if hints and hints.colorScheme() == Qt.ColorScheme.Light else "Dark"
+    colours = list(map(QColor, _THEMES[name]))
+    made = QPalette(colours[2], colours[0])
+    for roles, colour in zip(_ROLES, colours, strict=True):
+        for role in roles:
+            made.setColor(role, colour)
+    for role in (TEXT, Role.Text, Role.ButtonText):
+        made.setColor(QPalette.ColorGroup.Disabled, role, faded(made.color(MUTED), 0.6))
+    return made
+
+
+def person(row: int) -> QColor:
+    return PEOPLE[row % len(PEOPLE)]
+
+
+def faded(colour: QColor, opacity: float) -> QColor:
+    return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))

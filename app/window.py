@@ -1,168 +1,240 @@
-"""The main window."""
+"""The main window: it connects the session to the views."""
 
 import argparse
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PyQt6.QtGui import QAction, QCloseEvent
-from PyQt6.QtWidgets import QFileDialog, QGridLayout, QMainWindow, QMenu, QMenuBar, QWidget
+from PyQt6.QtCore import QEvent, Qt
+from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PyQt6.QtWidgets import (
+    QAbstractButton,
+    QComboBox,
+    QMainWindow,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
 
-from app import theme
+from app.dialogs import Dialogs
+from app.display import Display
+from app.exports import Exports
+from app.feed import Feed
+from app.menus import Menus
+from app.recording import Recording
 from app.session import Session
-from app.views.panel import Panel
-from app.views.stage import Stage
+from app.settings import Settings
+from app.views.notice import Notice
 from app.views.status import StatusLine
-from app.views.text import plain_label
-from app.workers import Result, View
-from recognizer.options import DEMO, Source
+from app.views.table import TableDock
+from app.views.text import clock
+from recognizer.errors import InputError
+from recognizer.labels import NOT_ACTIONS
+from recognizer.options import DEFAULT_MODEL, Camera, Source
+from recognizer.skeleton.clip import Clip
+
+if TYPE_CHECKING:
+    from recognizer.formats.arrays import Entry
 
 _TITLE = "EE-GCN Live"
-_LEGEND = (
-    "Orange: each joint's evidence for the leading label.   Blue: the strongest attention links."
-)
+_CONTROL_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Left, Qt.Key.Key_Right)
 
 
 class MainWindow(QMainWindow):
     def __init__(self, options: argparse.Namespace) -> None:
         super().__init__()
-        self.stage, self.panel, self.status = Stage(), Panel(), StatusLine()
-        self.notice = plain_label("notice")
-        self.notice.setWordWrap(True)
-        self._no_model = self._caution = self._message = ""
+        self.settings = Settings(kept=not options.screenshot)
+        self.session = session = Session(options, self.settings)
+        self.dialogs = Dialogs(self, self.settings)
+        self.exports = Exports(session, self.dialogs)
+        self.display, self.notice, self.status = Display(), Notice(), StatusLine(session.jobs)
+        self.clips = TableDock("Clips", "Clip", "True label")
+        self.known = TableDock("Actions", "Action", "Needs", "Done")
+        self.recording: Recording | None = None
+        self._mirrored = True
+        self._counts: Counter[str] = Counter()
+        self.menus = Menus(self)
         self._arrange()
-        self._add_menus()
-
-        self.session = session = Session(options)
-        session.recognition.loaded.connect(self.status.show_device)
-        session.recognition.unusable.connect(self._model_failed)
-        session.no_camera.connect(self._no_camera)
-        session.begun.connect(self._begun)
-        session.viewed.connect(self._viewed)
-        session.predicted.connect(self._predicted)
-        session.played.connect(self._played)
+        session.loaded.connect(self._loaded)
+        session.opening.connect(self._opening)
+        session.listed.connect(self._listed)
+        session.opened.connect(self._opened)
+        session.puzzled.connect(lambda found: self.display.assumptions.ask(found, session.hints))
+        session.said.connect(self.notice.say)
         session.failed.connect(self._failed)
-        self.open(options.source)
+        session.jobs.failed.connect(lambda message: self.notice.say("fault", message))
+        self.display.assumptions.changed.connect(session.restart)
+        self.display.panel.explorer.saving.connect(self.exports.view)
+        self.clips.chosen.connect(session.choose)
+        self._opening()
         session.start()
 
     def _arrange(self) -> None:
-        centre = QWidget()
-        grid = QGridLayout(centre)
-        grid.addWidget(self.notice, 0, 0, 1, 2)
-        grid.addWidget(self.stage, 1, 0)
-        grid.addWidget(plain_label("caption", _LEGEND), 2, 0)
-        grid.addWidget(self.panel, 1, 1, 2, 1)
-        grid.setRowStretch(1, 1)
-        grid.setColumnStretch(0, 2)
-        grid.setColumnStretch(1, 1)
+        column = QVBoxLayout(centre := QWidget())
+        column.setContentsMargins(8, 4, 8, 0)
+        column.addWidget(self.notice)
+        column.addWidget(self.display, 1)
         self.setCentralWidget(centre)
+        self.setMenuBar(self.menus)
         self.setStatusBar(self.status)
-        self.setStyleSheet(theme.STYLE)
-        self.resize(1240, 680)
-
-    def _add_menus(self) -> None:
-        bar = QMenuBar()
-        self.setMenuBar(bar)
-        file, view = QMenu("&File", bar), QMenu("&View", bar)
-        bar.addMenu(file)
-        bar.addMenu(view)
-
-        def add(
-            menu: QMenu, text: str, keys: str, do: Callable[[], object] | None = None
-        ) -> QAction:
-            """Without `do`, a switch that starts on."""
-            action = QAction(text, self)
-            action.setShortcut(keys)
-            action.setCheckable(do is None)
-            action.setChecked(do is None)
-            if do:
-                action.triggered.connect(lambda: do())
-            menu.addAction(action)
-            return action
-
-        add(file, "&Open video or skeleton file…", "Ctrl+O", self._ask_for_file)
-        add(file, "&Camera", "Ctrl+K", lambda: self.open(None))
-        add(file, "&Demo", "Ctrl+D", lambda: self.open(DEMO))
-        add(file, "&Restart", "Ctrl+R", lambda: self.open(self.session.source))
-        add(file, "&Quit", "Ctrl+Q", self.close)
-        self.loop = add(view, "&Loop files", "Ctrl+L")
-        self.mirror = add(view, "&Mirror the camera", "Ctrl+M")
+        for dock in (self.clips, self.known):
+            self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
+        self.setAcceptDrops(True)
+        self.display.stage.setFocus()
+        line = self.fontMetrics().height()
+        room = screen.availableSize() if (screen := self.screen()) else self.maximumSize()
+        self.resize(min(84 * line, room.width() - 20), min(48 * line, room.height() - 40))
+        self.restoreGeometry(self.settings.data("geometry"))
 
     def open(self, source: Source | None) -> None:
-        """None is the first camera."""
-        self.setWindowTitle(f"{source.name} – {_TITLE}" if isinstance(source, Path) else _TITLE)
-        self._caution = ""
-        self._say("")
-        self._blank("loading…")
-        self.session.open(source)
+        """None is a camera. A checkpoint takes the model's place, and the source goes on."""
+        if isinstance(source, Path) and source.suffix.lower() == ".safetensors":
+            self.session.use(source)
+        else:
+            self.session.open(source)
 
-    def show_view(self, view: View) -> None:
-        self.stage.view = view
-        self.stage.mirrored = self.mirror.isChecked() and isinstance(view.run.source, int)
-        self.stage.update()
+    def mirror(self, mirrored: bool) -> None:
+        self._mirrored = mirrored
+        self.display.stage.restyle(mirrored=mirrored and isinstance(self.session.source, Camera))
 
-    def show_result(self, result: Result) -> None:
-        self.stage.attention = result.prediction.attention
-        self.stage.update()
-        self.panel.show_prediction(result.prediction)
+    def reveal(self, dock: TableDock) -> None:
+        dock.show()
+        dock.search.setFocus()
+
+    def record(self) -> None:
+        """Starts, or stops."""
+        from app.live import Live
+
+        if self.recording:
+            self.recording.stop()
+        elif isinstance(feed := self.session.feed, Live):
+            try:
+                self.recording = Recording(self.session.jobs, feed)
+            except InputError as error:
+                self._recorded(str(error))
+                return
+            self.notice.say("recording", f"Recording to {self.recording.path}")
+            self.recording.lengthened.connect(
+                lambda s: self.status.recording.setText(f"● Recording {clock(s)}")
+            )
+            self.recording.ended.connect(self._recorded)
+
+    def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
+        if event and _dropped(event):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent | None) -> None:
+        for path in _dropped(event)[:1] if event else ():
+            self.open(path)
+
+    def event(self, event: QEvent | None) -> bool:
+        """A control that was reached with Tab keeps the keys that playback would take."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            in_control = isinstance(self.focusWidget(), QAbstractButton | QComboBox | QTabBar)
+            if in_control and event.key() in _CONTROL_KEYS:
+                event.accept()
+                return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        if event and event.key() == Qt.Key.Key_Escape:
+            self.display.stage.setFocus()
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
+        if self.isVisible():
+            self.settings.set("geometry", self.saveGeometry())
         self.hide()  # A model that is still loading cannot be interrupted, so don't look frozen.
+        if self.recording:
+            self.recording.stop()
         self.session.close()
         super().closeEvent(event)
 
-    def _ask_for_file(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(self, "Open a video or a skeleton file")
-        if name:
-            self.open(Path(name))
+    def _loaded(self, device: str) -> None:
+        model = self.session.model
+        name = "default model" if model == DEFAULT_MODEL else str(Path(*model.parts[-2:]))
+        self.status.show_device(f"{name}   ·   {device}")
+        self.known.show_rows(self._actions())
+        self.menus.find_cameras()
+        if self.session.feed:
+            self.display.wait("…")
+        self._enable(analysed=False)
 
-    def _begun(self, caution: str) -> None:
-        self._caution = caution
-        self._say(self._message)
+    def _actions(self) -> list[tuple[str, ...]]:
+        runtime = self.session.runtime
+        labels = sorted(set(runtime.labels) - set(NOT_ACTIONS), key=str.casefold) if runtime else []
+        needs = runtime.description.needs if runtime else {}
+        return [(one, needs.get(one, ""), str(self._counts[one] or "")) for one in labels]
 
-    def _viewed(self, view: View) -> None:
-        self.status.count_frame()
-        self.show_view(view)
+    def _counted(self, counts: Counter[str]) -> None:
+        self._counts = counts
+        self.known.update_rows(self._actions())
 
-    def _predicted(self, result: Result) -> None:
-        self.status.count_prediction(result.view.moment.captured)
-        self.show_result(result)
+    def _opening(self) -> None:
+        source = self.session.source
+        name = source.name if isinstance(source, Path) else source
+        self.setWindowTitle(f"{name} – {_TITLE}" if name else _TITLE)
+        if self.recording:
+            self.recording.stop()
+        self.display.transport.attach(None)
+        self.display.clear("loading…")
+        self.mirror(self._mirrored)
+        self._counted(Counter())
+        self._enable(analysed=False)
 
-    def _played(self, main_action: str | None) -> None:
-        if self.session.source != DEMO:
-            self._say(
-                f"Main action in this file: {main_action}"
-                if main_action
-                else "Nobody was seen in this file."
-            )
-        if self.loop.isChecked():
-            self.session.open(self.session.source)
+    def _listed(self, entries: "Sequence[Entry]", place: int) -> None:
+        many = len(entries) > 1
+        self.clips.search.clear()
+        self.clips.show_rows([entry[:2] for entry in entries] if many else [], place)
+        self.clips.setVisible(many)
+        self.menus.clips.setEnabled(many)
+        if not many:
+            self.display.stage.face()
 
-    def _no_camera(self) -> None:
-        self._say(
-            "No camera found, so this is the demo: a generated animation. "
-            "Ctrl+K looks for a camera again, and Ctrl+O opens a video."
-        )
+    def _opened(self, feed: Feed, clip: Clip | None) -> None:
+        from app.live import Live
+        from app.playback import Playback
 
-    def _model_failed(self, message: str) -> None:
-        self._no_model = message
-        self.status.show_device("no model")
-        self._failed(message)
+        feed.viewed.connect(self.display.show_view)
+        feed.viewed.connect(self.status.count_frame)
+        feed.predicted.connect(self.display.show_predictions)
+        feed.counted.connect(self._counted)
+        self.display.assumptions.show_clip(clip, self.session.hints)
+        self.display.transport.setVisible(isinstance(feed, Playback))
+        if isinstance(feed, Playback):
+            self.display.transport.attach(feed)
+            feed.finished.connect(lambda: self._enable(analysed=feed.study.clip is not None))
+        elif isinstance(feed, Live):
+            feed.timed.connect(self.status.count_prediction)
+        self._enable(analysed=False)
 
-    def _failed(self, message: str) -> None:
-        self._say(
-            ""
-            if message == self._no_model
-            else f"{message}. Ctrl+R tries again, and Ctrl+O opens a file."
-        )
-        self._blank("stopped")
+    def _enable(self, analysed: bool) -> None:
+        menus, playing = self.menus, self.display.transport.playback is not None
+        live = self.session.feed is not None and not playing
+        menus.record.setEnabled(live)
+        menus.segments.setEnabled(live or analysed)
+        menus.timeline.setEnabled(playing)
+        menus.playback.setEnabled(playing)
+        for action in (menus.video, menus.skeleton):
+            action.setEnabled(analysed)
 
-    def _say(self, message: str) -> None:
-        self._message = message
-        text = "\n".join(filter(None, (self._no_model, self._caution, message)))
-        self.notice.setText(text)
-        self.notice.setVisible(bool(text))
+    def _recorded(self, message: str) -> None:
+        if self.recording and self.recording.path.exists():
+            self.settings.note_recent(self.recording.path)
+        self.recording = None
+        self.menus.record.setChecked(False)
+        self.status.recording.clear()
+        self.notice.say("recording", message)
 
-    def _blank(self, headline: str) -> None:
-        self.stage.view = self.stage.attention = None
-        self.stage.update()
-        self.panel.clear("no model" if self._no_model else headline)
+    def _failed(self) -> None:
+        if self.session.feed is None:
+            self.display.assumptions.hide()
+            self.display.transport.hide()
+        if self.display.stage.view is None:
+            self.display.wait("stopped")
+
+
+def _dropped(event: QDropEvent) -> list[Path]:
+    """Local files only: a link is never followed."""
+    urls = data.urls() if (data := event.mimeData()) else []
+    return [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]

@@ -1,41 +1,34 @@
 """A whole file's actions."""
 
-from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from tqdm import tqdm
 
+from recognizer import formats
 from recognizer.errors import reading
-from recognizer.moments import moments
+from recognizer.moments import pieces
 from recognizer.runtime import Runtime
-from recognizer.segments import Segment
+from recognizer.scene import Scene, identified
+from recognizer.segments import Analysis
 from recognizer.skeleton.clip import Clip, duration
-from recognizer.streaming import ActionStream
-
-_CHUNK = 128  # moments gathered for the network, which is faster on batches
 
 
-@dataclass(frozen=True)
-class Analysis:
-    duration: float
-    top5: list[tuple[str, float]]
-    segments: list[Segment]
-
-
-def analyse(
-    runtime: Runtime, path: Path, fps: float | None = None, pose_model: Path | None = None
-) -> Analysis:
-    """Recognise every frame of a video or a skeleton file."""
-    stream = ActionStream(runtime)
+def analyse(runtime: Runtime, source: Path | Clip, pose_model: Path | None = None) -> Analysis:
+    """Recognise every frame of a video, a skeleton file or a clip."""
+    name = source if isinstance(source, Path) else None
+    if isinstance(source, Path) and formats.is_skeleton_file(source):
+        source = formats.load(source)
+    source = identified(source, runtime) if isinstance(source, Clip) else source
+    scene = Scene(runtime)
     times: list[float] = []
-    found = moments(path, fps, pose_model)
     with (
-        reading(path),
-        tqdm(found, path.name, leave=False, disable=None, delay=1) as bar,
+        reading(name),
+        tqdm(
+            desc=name.name if name else None, unit=" frames", leave=False, disable=None, delay=1
+        ) as bar,
     ):
-        poses = (moment.pose for moment in bar)
-        while chunk := list(islice(poses, _CHUNK)):
-            stream.push(clip := Clip.join(chunk))
-            times.extend(clip.times)
-    return Analysis(duration(times), stream.top(), stream.segments)
+        for piece in pieces(source, pose_model):
+            scene.push(piece)
+            times.extend(piece.times)
+            bar.update(len(piece))
+    return Analysis(duration(times), scene.top(), scene.segments)

@@ -3,23 +3,36 @@
 import argparse
 import json
 import sys
-from contextlib import closing
-from dataclasses import asdict
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
 import torch
+from tqdm import tqdm
 
-from recognizer.analysis import Analysis, analyse
-from recognizer.capture.sources import first_camera
+from recognizer import formats, reports
+from recognizer.analysis import analyse
 from recognizer.checkpoint import Checkpoint
 from recognizer.device import choose_device
 from recognizer.errors import InputError, reading
-from recognizer.moments import moments, name_of, through_mediapipe
-from recognizer.options import SENSOR_ONLY, Source, add_recognition, run_command, source
+from recognizer.formats import writers
+from recognizer.hints import Hints, assumptions
+from recognizer.moments import moments, pieces
+from recognizer.options import (
+    DEFAULT_MODEL,
+    NOBODY,
+    SENSOR_ONLY,
+    Camera,
+    add_reading,
+    add_recognition,
+    hints_of,
+    run_command,
+    source,
+)
 from recognizer.runtime import Runtime
-from recognizer.segments import Segment
-from recognizer.streaming import ActionStream
+from recognizer.scene import Scene, identified
+from recognizer.skeleton.clip import Clip
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -34,66 +47,138 @@ def _parser() -> argparse.ArgumentParser:
     live.set_defaults(command=watch)
     live.add_argument("source", nargs="?", type=source, metavar="SOURCE", help="default: a camera")
     add_recognition(live)
+    other = commands.add_parser("convert", help="any source to a skeleton file")
+    other.set_defaults(command=convert)
+    other.add_argument("source", type=source, metavar="IN", help="a camera records until Ctrl+C")
+    other.add_argument("out", type=Path, metavar="OUT", help=", ".join(writers.WRITERS))
+    other.add_argument("--force", action="store_true", help="replace OUT if it is there")
+    add_reading(other)
     return parser
 
 
-def _runtime(options: argparse.Namespace, sources: list[Source]) -> Runtime:
-    torch.set_num_threads(1)  # The windows are small, and MediaPipe needs the other cores.
-    runtime = Runtime(Checkpoint.load(options.model), choose_device(options.device).device)
-    if runtime.description.sensor_only and any(map(through_mediapipe, sources)):
-        print(SENSOR_ONLY, file=sys.stderr)
-    return runtime
+def _say(message: object) -> None:
+    tqdm.write(str(message), sys.stderr)
 
 
-def _rounded(segment: Segment) -> dict[str, Any]:
-    return {k: round(v, 3) if isinstance(v, float) else v for k, v in asdict(segment).items()}
+class _Batch:
+    """A model at work on several inputs. A bad one is reported, and the others still run."""
 
+    def __init__(self, options: argparse.Namespace) -> None:
+        torch.set_num_threads(1)  # The windows are small, and MediaPipe needs the other cores.
+        checkpoint = Checkpoint.load(options.model or DEFAULT_MODEL)
+        self.runtime = Runtime(checkpoint, choose_device(options.device).device)
+        self.hints = hints_of(options).for_model(checkpoint.description.preprocessing.layout)
+        self.status = 0
+        self._said: set[str] = set()
 
-def _as_json(name: str, result: Analysis) -> str:
-    top5 = [{"label": label, "score": round(score, 4)} for label, score in result.top5]
-    segments = [_rounded(segment) for segment in result.segments]
-    seconds = round(result.duration, 3)
-    return json.dumps({"source": name, "duration": seconds, "top5": top5, "segments": segments})
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            _say(error)
+            self.status = 1
 
+    def caution(self, found: Camera | Path | Clip) -> None:
+        if not self.runtime.suits(found):
+            self.once(SENSOR_ONLY)
 
-def _as_text(name: str, result: Analysis) -> str:
-    top5 = ", ".join(f"{label} {score:.0%}" for label, score in result.top5) or "no person"
-    lines = [f"{name} ({result.duration:.1f} s): {top5}"]
-    lines += [
-        f"  {s.start:6.1f} to {s.end:6.1f} s  {s.label} {s.score:.0%}" for s in result.segments
-    ]
-    return "\n".join(lines)
+    def once(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            _say(message)
 
 
 def predict(options: argparse.Namespace) -> int:
-    """A bad file is reported, and the others still run."""
-    runtime, status = _runtime(options, list(map(source, options.sources))), 0
+    batch = _Batch(options)
     for name in options.sources:
-        try:
-            if isinstance(source(name), int):
-                raise InputError(f"camera {name}: has no end to predict from; use `watch`")
-            result = analyse(runtime, Path(name), options.fps, options.pose_model)
-        except InputError as error:
-            print(error, file=sys.stderr)
-            status = 1
-        else:
-            print((_as_json if options.json else _as_text)(name, result), flush=True)
-    return status
+        with batch.attempt():
+            if isinstance(path := source(name), Camera):
+                raise InputError(f"{path}: has no end to predict from; use `watch`")
+            if not formats.is_skeleton_file(path):
+                _report(batch, options, {"source": name}, path)
+                continue
+            found = formats.entries(path, batch.hints)
+            for entry in [formats.choose(found, options.clip, path)] if options.clip else found:
+                with batch.attempt():
+                    about = {"source": name} | ({"clip": entry.name} if len(found) > 1 else {})
+                    _report(batch, options, about, entry.read())
+    return batch.status
+
+
+def _report(
+    batch: _Batch, options: argparse.Namespace, about: dict[str, str], found: Path | Clip
+) -> None:
+    name = ", ".join(about.values())
+    batch.caution(found)
+    with reading(name):
+        result = analyse(batch.runtime, found, options.pose_model)
+    if not result.top5:
+        _say(f"{name}: {NOBODY}")
+    elif isinstance(found, Clip) and (assumed := assumptions(found, batch.hints)):
+        batch.once(f"{about['source']}: {assumed}")
+    if isinstance(found, Clip) and found.label:
+        about, name = about | {"truth": found.label}, f"{name} [{found.label}]"
+    print(
+        reports.as_json(about, result) if options.json else reports.as_text(name, result),
+        flush=True,
+    )
+
+
+def _opened(options: argparse.Namespace, hints: Hints) -> Camera | Path | Clip:
+    if options.source is None:
+        from recognizer.capture.cameras import first_camera
+
+        if (camera := first_camera()) is None:
+            raise InputError("No camera found. Name a video or a skeleton file instead.")
+        return camera
+    if isinstance(options.source, Path) and formats.is_skeleton_file(options.source):
+        return formats.load(options.source, hints, options.clip)
+    return options.source
+
+
+def _poses(found: Camera | Path | Clip, pose_model: Path | None) -> Generator[Clip, None, None]:
+    if not isinstance(found, Camera):
+        yield from pieces(found, pose_model)
+        return
+    with closing(moments(found, threading.Event(), pose_model)) as live:
+        yield from (moment.pose for moment in live)
 
 
 def watch(options: argparse.Namespace) -> None:
     """An action is printed as soon as it is recognised, so its `end` is provisional."""
-    chosen = first_camera() if options.source is None else options.source
-    if chosen is None:
-        raise InputError("No camera found. Name a video or a skeleton file instead.")
-    stream, printed = ActionStream(_runtime(options, [chosen])), 0
-    with closing(moments(chosen, options.fps, options.pose_model)) as found:
-        for moment in found:
-            with reading(name_of(chosen)):
-                stream.push(moment.pose)
-            for segment in stream.segments[printed:]:
-                print(json.dumps(_rounded(segment)), flush=True)
-            printed = len(stream.segments)
+    batch = _Batch(options)
+    batch.caution(found := _opened(options, batch.hints))
+    scene = Scene(batch.runtime)
+    found = identified(found, batch.runtime) if isinstance(found, Clip) else found
+    with closing(_poses(found, options.pose_model)) as poses:
+        for pose in poses:
+            with reading(options.source or found):
+                scene.push(pose)
+            for segment in scene.take_new():
+                print(json.dumps(reports.rounded(segment)), flush=True)
+
+
+def convert(options: argparse.Namespace) -> None:
+    out: Path = options.out
+    writers.writer_for(out)
+    if out.exists() and not options.force:
+        raise InputError(f"{out}: already there; --force replaces it")
+    found = _opened(options, hints := hints_of(options))
+    if isinstance(found, Clip) and (assumed := assumptions(found, hints)):
+        _say(f"{options.source}: {assumed}")
+    parts: list[Clip] = []
+    try:
+        with closing(_poses(found, options.pose_model)) as poses:
+            parts.extend(tqdm(poses, str(options.source), leave=False, disable=None, delay=1))
+    except (KeyboardInterrupt, InputError) as error:  # That is how a camera ends.
+        if not (isinstance(found, Camera) and parts):
+            raise
+        _say(error)
+    if not (clip := Clip.join(parts)).confidence.any():
+        raise InputError(f"{options.source}: {NOBODY}")
+    if notes := writers.save(clip, out):
+        _say(f"{out}: written with {', '.join(notes)}")
 
 
 def main(arguments: list[str] | None = None) -> int:

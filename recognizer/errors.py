@@ -10,7 +10,13 @@ class InputError(Exception):
 
 @contextmanager
 def reading(name: object) -> Iterator[None]:
-    """Turn whatever a parser raises into an `InputError` that names the file."""
+    """Turn whatever a parser raises into an `InputError` that names the file.
+
+    Without a name, that is left to a caller who knows it.
+    """
+    if name is None:
+        yield
+        return
     try:
         yield
     except InputError:

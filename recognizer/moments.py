@@ -2,38 +2,68 @@
 
 import threading
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
-from recognizer import formats
+from recognizer.capture.frame import Frame, Picture
 from recognizer.capture.live import newest, paced
-from recognizer.capture.sources import Frame, Picture, camera_frames, camera_name, video_frames
 from recognizer.errors import reading
-from recognizer.formats import recording
-from recognizer.options import Source
+from recognizer.options import Camera
 from recognizer.skeleton.clip import Clip
 
-_PIECE = 32  # frames of a skeleton file in a moment, unless it is being played
 _FROZEN = 3.0  # seconds of silence after which a camera is lost
+_SKELETON_PIECE, _VIDEO_PIECE = 512, 4  # frames; the network is faster on batches
+_PAUSE = 1 / 30  # seconds between the rounds of a loop
 
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    pose: Clip  # the followed person in one frame, or in a piece of a skeleton file
+    pose: Clip  # one frame
     picture: Picture | None
     captured: float  # by time.perf_counter
 
 
-def name_of(source: Source) -> str:
-    return camera_name(source) if isinstance(source, int) else str(source)
+def pieces(source: Path | Clip, pose_model: Path | None = None) -> Generator[Clip, None, None]:
+    """Every frame of a video or a clip, a few at a time, as fast as they come."""
+    if isinstance(source, Clip):
+        yield from (source[i : i + _SKELETON_PIECE] for i in range(0, len(source), _SKELETON_PIECE))
+        return
+    from recognizer.capture.people import poses  # MediaPipe takes a second to import.
+    from recognizer.capture.video import video_frames
+
+    with closing(video_frames(source)) as frames, closing(poses(frames, pose_model)) as found:
+        while some := [pose for _, pose in islice(found, _VIDEO_PIECE)]:
+            yield Clip.join(some)
 
 
-def through_mediapipe(source: Source) -> bool:
-    if isinstance(source, int) or not formats.is_skeleton_file(source):
-        return True
-    return source.suffix.lower() == recording.SUFFIX
+def moments(
+    source: Camera | Path | Clip,
+    stop: threading.Event,
+    pose_model: Path | None = None,
+    preview: Callable[[Picture], None] = lambda picture: None,
+) -> Generator[Moment, None, None]:
+    """The newest frame each time, until `stop` is set. A video or a clip loops in real time.
+
+    The capture thread calls `preview` with every picture, even if MediaPipe skips it.
+    """
+    if isinstance(source, Clip):
+        for pose in paced(_looped_poses(source), lambda one: float(one.times[0]), stop):
+            yield Moment(pose, None, time.perf_counter())
+        return
+    from recognizer.capture.cameras import camera_frames
+    from recognizer.capture.people import poses
+
+    if isinstance(source, Camera):
+        frames = newest(_previewed(camera_frames(source), preview), stop, _FROZEN)
+    else:
+        due = paced(_looped_frames(source), lambda frame: frame.time, stop)
+        frames = newest(_previewed((Frame(f.time, f.picture) for f in due), preview), stop)
+    with reading(source), closing(frames), closing(poses(frames, pose_model)) as found:
+        for frame, pose in found:
+            yield Moment(pose, frame.picture, frame.captured)
 
 
 def _previewed(
@@ -45,37 +75,17 @@ def _previewed(
             yield frame
 
 
-def moments(
-    source: Source,
-    fps: float | None = None,
-    pose_model: Path | None = None,
-    play: threading.Event | None = None,
-    preview: Callable[[Picture], None] = lambda picture: None,
-) -> Generator[Moment, None, None]:
-    """A file gives every frame, as fast as it can. A camera gives its newest frame each time.
+def _looped_poses(clip: Clip) -> Iterator[Clip]:
+    while True:
+        yield from (clip[i : i + 1] for i in range(len(clip)))
+        clip = replace(clip, times=clip.times + max(clip.duration, _PAUSE))
 
-    With `play`, a file behaves like a camera, and setting that event ends either. Their capture
-    thread calls `preview` with every picture, also those that MediaPipe is too slow for.
-    """
-    stop = play or threading.Event()
-    if isinstance(source, Path) and formats.is_skeleton_file(source):
-        clip = formats.load(source, fps)
-        step = 1 if play else _PIECE
-        pieces = (clip[i : i + step] for i in range(0, len(clip), step))
-        for pose in paced(pieces, lambda one: float(one.times[0]), stop) if play else pieces:
-            yield Moment(pose, None, time.perf_counter())
-        return
 
-    from recognizer.capture.people import poses  # MediaPipe takes a second to import.
+def _looped_frames(path: Path) -> Iterator[Frame]:
+    from recognizer.capture.video import video_frames
 
-    if isinstance(source, int):
-        frames = newest(_previewed(camera_frames(source), preview), stop, _FROZEN)
-    elif play:
-        due = paced(video_frames(source), lambda frame: frame.time, stop)
-        fresh = (Frame(frame.time, frame.picture) for frame in due)
-        frames = newest(_previewed(fresh, preview), stop)
-    else:
-        frames = video_frames(source)
-    with reading(name_of(source)), closing(frames), closing(poses(frames, pose_model)) as found:
-        for frame, pose in found:
-            yield Moment(pose, frame.picture, frame.captured)
+    last = -_PAUSE
+    while True:
+        start = last + _PAUSE
+        for frame in video_frames(path):
+            yield Frame(last := start + frame.time, frame.picture)

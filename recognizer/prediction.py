@@ -1,33 +1,11 @@
-"""What the recognizer says about one moment."""
+"""What the recognizer says about one moment, and about many."""
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from recognizer.attention import Attention
 from recognizer.labels import NOT_ACTIONS
+from recognizer.segments import Segment
 from recognizer.skeleton.clip import Floats
-from recognizer.skeleton.layout import Layout
-
-
-@dataclass(frozen=True, eq=False)
-class Attention:
-    layout: Layout
-    evidence: Floats  # (V, T') for the leading label
-    graph: Floats | None  # (source, target): the last block's C, averaged over its subsets
-
-    def joint_evidence(self) -> Floats:
-        """(V,) from 0 for the joint that speaks least for the label to 1 for the one that most."""
-        mean = self.evidence.mean(-1)
-        return np.asarray((mean - mean.min()) / max(float(np.ptp(mean)), 1e-9))
-
-    def strongest_links(self, count: int, among: Floats) -> list[tuple[int, int, float]]:
-        """(source, target, weight) between different joints that are non-zero in (V,) `among`."""
-        if self.graph is None:
-            return []
-        weights = self.graph * np.outer(among > 0, among > 0) * (1 - np.eye(len(among)))
-        order = np.argsort(weights, axis=None)[::-1][:count]
-        links = zip(*np.unravel_index(order, weights.shape), strict=True)
-        return [(int(s), int(t), float(weights[s, t])) for s, t in links if weights[s, t] > 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +16,9 @@ class Prediction:
     scores: dict[str, float]  # calibrated and smoothed, best first
     action: str | None = None  # the action under way, once it is sure enough to be a segment
     hidden: tuple[str, ...] = ()  # parts that some action needs, and that are out of view
+    person: int = 0  # 0 for a pair
+    rows: tuple[int, ...] = (0,)  # the clip's people that went into the network, in that order
+    since: float | None = None  # when they came into view
     attention: Attention | None = None
 
     @property
@@ -50,3 +31,12 @@ class Prediction:
 
     def top(self, count: int = 5) -> list[tuple[str, float]]:
         return list(self.scores.items())[:count]
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    """A file at a glance."""
+
+    times: Floats
+    curves: dict[str, Floats]  # one person's score at those times, for the actions that rise at all
+    segments: list[Segment]  # everybody's

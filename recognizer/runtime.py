@@ -1,16 +1,19 @@
 """A checkpoint at work: windows in, label scores and attention out."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from recognizer.attention import Attention, Graphs
 from recognizer.checkpoint import Checkpoint
 from recognizer.labels import IDLE, OTHER
 from recognizer.models import Output
-from recognizer.prediction import Attention
+from recognizer.skeleton.clip import Clip, Floats
 from recognizer.skeleton.features import features
 from recognizer.skeleton.framing import PARTS, parts_in_view
+from recognizer.skeleton.layouts import MEDIAPIPE33
 
 
 class Scores(NamedTuple):
@@ -27,6 +30,10 @@ class Runtime:
         self.labels = description.labels
         self._device = device
         self._networks = [network.to(device).eval() for network in checkpoint.networks]
+        convolutions: list[Any] = [block.spatial for block in self._networks[0].blocks]
+        self._graphs: list[tuple[Any, ...]] = [
+            (one, *map(_array, one.constant())) for one in convolutions
+        ]
         self._membership = description.membership()
         self._needs = torch.tensor(
             [[description.needs.get(label) == part for label in self.labels] for part in PARTS]
@@ -60,15 +67,41 @@ class Runtime:
             scores[:, self._fallback] += unseen.sum(-1)
         return scores
 
+    def ranked(self, scores: Floats) -> dict[str, float]:
+        """(labels,) scores by name, the best first."""
+        values = scores.tolist()
+        return {self.labels[i]: values[i] for i in np.argsort(-scores, kind="stable").tolist()}
+
+    def suits(self, source: object) -> bool:
+        """A model that knows only one sensor's own joints does not suit MediaPipe's."""
+        own = isinstance(source, Clip) and source.layout != MEDIAPIPE33
+        return own or not self.description.sensor_only
+
     @torch.no_grad()
-    def explain(self, scores: Scores, window: int, label: int) -> Attention:
-        """The first member's attention on the first person, for the label's strongest class."""
-        output = scores.outputs[0]
-        logits = output.logits[window].cpu()
-        target = int(logits.masked_fill(self._membership[:, label] == 0, -torch.inf).argmax())
-        evidence = self._networks[0].evidence(output.features[window, 0], target)
+    def explain(self, scores: Scores, window: int, leader: str) -> Attention:
+        output, network = scores.outputs[0], self._networks[0]
+        logits = output.logits[window].float().cpu()
+        strongest = logits[:, None].masked_fill(self._membership == 0, -torch.inf).argmax(0)
+        graphs = [
+            Graphs(
+                fixed,
+                learned,
+                _array(convolution.own(output.adaptive[i][window])) if output.adaptive else None,
+            )
+            for i, (convolution, fixed, learned) in enumerate(self._graphs)
+        ]
         return Attention(
             self.description.preprocessing.layout,
-            evidence.cpu().numpy(),
-            output.adaptive[-1][window, 0].mean(0).cpu().numpy() if output.adaptive else None,
+            self._graphs[0][0].subsets,
+            self.description.architecture.spatial != "adaptive",
+            graphs,
+            [_array(gates[window]) for gates in output.gates],
+            _array(output.features[window]),
+            self.labels,
+            leader,
+            *(_array(x.cpu()[strongest]) for x in (*network.classifier.parameters(), logits)),
         )
+
+
+def _array(tensor: Tensor) -> Floats:
+    return tensor.detach().float().cpu().numpy()

@@ -15,6 +15,13 @@ class Segment:
 
 
 @dataclass(frozen=True)
+class Analysis:
+    duration: float
+    top5: list[tuple[str, float]]
+    segments: list[Segment]
+
+
+@dataclass(frozen=True)
 class Rule:
     """Chosen on validation people."""
 
@@ -27,10 +34,10 @@ class Rule:
 
 
 class Segmenter:
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: Rule, person: int = 0) -> None:
         self.segments: list[Segment] = []
         self.current: Segment | None = None
-        self._rule = rule
+        self._rule, self._person = rule, person
         self._rising: tuple[str, float] | None = None
 
     def update(self, time: float, scores: dict[str, float], since: float) -> None:
@@ -49,7 +56,8 @@ class Segmenter:
         elif time - self._rising[1] >= rule.hold - 1e-3:
             free = self.segments[-1].end if self.segments else since
             start = max(self._rising[1] - rule.lead, since, free)
-            self.current = Segment(0, start, max(start + rule.hold, time - rule.lag), label, score)
+            end = max(start + rule.hold, time - rule.lag)
+            self.current = Segment(self._person, start, end, label, score)
             self.segments.append(self.current)
             self._rising = None
 

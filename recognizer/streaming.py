@@ -18,13 +18,13 @@ RULE = Rule()
 
 
 class ActionStream:
-    """Recognises one source. Push it a frame at a time, or a whole clip."""
+    """Recognises one person, or one pair. Push it a frame at a time, or a whole clip."""
 
-    def __init__(self, runtime: Runtime, rule: Rule = RULE) -> None:
-        self._runtime, self._rule = runtime, rule
+    def __init__(self, runtime: Runtime, rule: Rule = RULE, person: int = 0) -> None:
+        self._runtime, self._rule, self._person = runtime, rule, person
         self._preprocessing = runtime.description.preprocessing
         self._cutter = WindowCutter(self._preprocessing)
-        self._segmenter = Segmenter(rule)
+        self._segmenter = Segmenter(rule, person)
         self._since: float | None = None
         self._time = 0.0
         self._smooth: Floats = np.zeros(len(runtime.labels))
@@ -37,13 +37,25 @@ class ActionStream:
     def segments(self) -> list[Segment]:
         return self._segmenter.segments
 
-    def push(self, clip: Clip, live: bool = False) -> list[Prediction]:
-        """The predictions that these frames make due. `live` gives the newest, with attention."""
+    @property
+    def strength(self) -> float:
+        """The main action's score over time."""
+        return max((total.max() for action, total in self._totals.items() if action), default=0)
+
+    def push(
+        self, clip: Clip, live: bool = False, rows: tuple[int, ...] | None = None
+    ) -> list[Prediction]:
+        """The predictions that these frames make due. `live` gives the newest, with attention.
+
+        `rows` are the clip's people to show to the network, by default from its own person on.
+        """
+        rows = rows or tuple(range(self._person, self._person + self._preprocessing.people))
+        clip = clip.people(rows)
         if self._pieces is not None:
             self._pieces.append(clip)
             if clip.times[-1] - self._pieces[0].times[0] > self._preprocessing.longest:
                 self._pieces = None
-        return list(self._predict(clip, live))
+        return list(self._predict(clip, live, rows))
 
     def top(self, count: int = 5) -> list[tuple[str, float]]:
         """The main action so far and its rivals. Empty if nobody was seen."""
@@ -55,16 +67,18 @@ class ActionStream:
             total = self._totals[None]
         else:
             return []
-        return list(self._ranked(total / total.sum()).items())[:count]
+        return list(self._runtime.ranked(total / total.sum()).items())[:count]
 
-    def _predict(self, clip: Clip, live: bool) -> Iterator[Prediction]:
+    def _predict(self, clip: Clip, live: bool, rows: tuple[int, ...]) -> Iterator[Prediction]:
         needed = self._runtime.description.needs.values()
         for windows in self._cutter.cut(clip, newest_only=live):
             arrived, self._since = windows.since != self._since, windows.since
             if arrived:
                 self._segmenter.interrupt()
             if windows.since is None:
-                yield from (Prediction(time, {}) for time in windows.ends)
+                yield from (
+                    Prediction(time, {}, person=self._person, rows=rows) for time in windows.ends
+                )
                 continue
             scores = self._runtime.run(windows.points, windows.seen)
             for i, (time, raw) in enumerate(zip(windows.ends, scores.labels.numpy(), strict=True)):
@@ -74,18 +88,17 @@ class ActionStream:
                     else math.exp((self._time - time) / self._rule.smoothing)
                 )
                 self._smooth, self._time = kept * self._smooth + (1 - kept) * raw, time
-                ranked = self._ranked(self._smooth)
+                ranked = self._runtime.ranked(self._smooth)
                 self._segmenter.update(time, ranked, windows.since)
                 action = self._segmenter.current.label if self._segmenter.current else None
                 self._totals[action] += self._smooth * _weight(ranked)
                 in_view = zip(PARTS, scores.in_view[i].tolist(), strict=True)
                 hidden = tuple(part for part, shown in in_view if not shown and part in needed)
-                leader = int(self._smooth.argmax())
+                leader = next(iter(ranked))
                 attention = self._runtime.explain(scores, i, leader) if live else None
-                yield Prediction(time, ranked, action, hidden, attention)
-
-    def _ranked(self, scores: Floats) -> dict[str, float]:
-        return {self._runtime.labels[i]: float(scores[i]) for i in np.argsort(-scores)}
+                yield Prediction(
+                    time, ranked, action, hidden, self._person, rows, windows.since, attention
+                )
 
 
 def _weight(scores: dict[str, float]) -> float:

@@ -1,17 +1,16 @@
 """Cutting a stream of poses into the windows that are due."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from recognizer.skeleton.clip import GONE, Clip
+from recognizer.skeleton.clip import GONE, SILENCE, Clip
 from recognizer.skeleton.window import Preprocessing, present, resample
 
 RATE = 15  # windows a second, at most
-_SILENCE = 2.0  # seconds without any frame
 
 
 class Windows(NamedTuple):
@@ -21,6 +20,30 @@ class Windows(NamedTuple):
     since: float | None
     points: Tensor = torch.empty(0)  # (N, M, T, V, D)
     seen: Tensor = torch.empty(0)  # (N, M, T, V)
+
+
+def _windows(
+    track: tuple[Tensor, Tensor, Tensor],
+    preprocessing: Preprocessing,
+    ends: list[float],
+    since: float,
+) -> tuple[Tensor, Tensor]:
+    """For somebody who has just arrived, a sliding window holds their first pose."""
+    last = torch.tensor(ends, dtype=torch.float64)[:, None]
+    first = last - preprocessing.seconds
+    if preprocessing.fit != "sliding":
+        first = first.clamp(min=since)
+    points, seen = resample(*track, preprocessing.times(first, last).clamp(min=since))
+    return points.transpose(1, 2), seen.transpose(1, 2)
+
+
+def window_at(
+    clip: Clip, preprocessing: Preprocessing, rows: Sequence[int], end: float, since: float
+) -> tuple[Tensor, Tensor]:
+    """The one window that the cutter gave for this end, as a batch."""
+    first, last = clip.times.searchsorted([end - preprocessing.seconds - SILENCE, end], "right")
+    track = preprocessing.track(clip[max(first - 1, 0) : last].people(rows))
+    return _windows(track, preprocessing, [end], since)
 
 
 class WindowCutter:
@@ -46,23 +69,15 @@ class WindowCutter:
         self._history = tuple(values[max(int(keep) - 1, 0) :].clone() for values in new)
         for batch in batches:
             if batch.since is not None:
-                points, seen = resample(*new, self._times(batch.ends, batch.since))
-                batch = batch._replace(points=points.transpose(1, 2), seen=seen.transpose(1, 2))
+                points, seen = _windows(new, self._preprocessing, batch.ends, batch.since)
+                batch = batch._replace(points=points, seen=seen)
             yield batch
-
-    def _times(self, ends: list[float], since: float) -> Tensor:
-        """For somebody who has just arrived, a sliding window holds their first pose."""
-        last = torch.tensor(ends, dtype=torch.float64)[:, None]
-        first = last - self._preprocessing.seconds
-        if self._preprocessing.fit != "sliding":
-            first = first.clamp(min=since)
-        return self._preprocessing.times(first, last).clamp(min=since)
 
     def _schedule(self, times: list[float], in_view: list[bool]) -> list[Windows]:
         batches: list[Windows] = []
         for time, here in zip(times, in_view, strict=True):
             # A slow camera is no absence: only frames without the person are, or a long silence.
-            if time - self._last_seen >= (_SILENCE if here else GONE):
+            if time - self._last_seen >= (SILENCE if here else GONE):
                 self._since = None
             if here:
                 self._last_seen = time

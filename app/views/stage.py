@@ -1,85 +1,127 @@
-"""The picture, with the skeleton and its attention on it."""
+"""The picture and its skeletons. Click a person, hover over a joint or a link, drag a room."""
 
-from PyQt6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PyQt6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen
-from PyQt6.QtWidgets import QWidget
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
+from PyQt6.QtGui import QMouseEvent, QPainter, QPainterPathStroker, QWheelEvent
 
 from app import theme
-from app.workers import View
-from recognizer.prediction import Attention
-from recognizer.skeleton.figure import Figure
+from app.feed import View
+from app.views.canvas import Canvas
+from app.views.heatmap import Cell
+from app.views.overlay import Drawn, Style, draw_view, followed
+from recognizer.prediction import Prediction
+from recognizer.skeleton.clip import Floats
 
-_LINKS = 5
-
-
-def _pen(colour: QColor, width: float) -> QPen:
-    return QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap)
-
-
-def _faded(colour: QColor, opacity: float) -> QColor:
-    return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
+_REACH = 9  # pixels within which the mouse is over a joint or a link
+_TURN = 0.4  # degrees a pixel
 
 
-class Stage(QWidget):
+class Stage(Canvas):
+    clicked = pyqtSignal(int)  # a person
+    hovered = pyqtSignal(object)  # a source and a target joint, the first None for a joint; or None
+
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Body")
         self.view: View | None = None
-        self.attention: Attention | None = None
-        self.mirrored = False
-        self.setMinimumSize(320, 240)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setAccessibleName("Picture with skeleton")
+        self.predictions: dict[int, Prediction] = {}
+        self.look = Style()
+        self.drawn: Drawn | None = None
+        self._held: QPointF | None = None
+        self._dragged = False
+        self.setMinimumSize(320, 200)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-    def paintEvent(self, event: QPaintEvent | None) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.STAGE)
-            if self.view is None:
-                return
-            figure, moment = self.view.figure, self.view.moment
-            size = QSizeF(figure.aspect, 1)
-            size.scale(QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio)
-            box = QRectF(QPointF(), size)
-            box.moveCenter(QRectF(self.rect()).center())
-            if moment.pose.synthetic:
-                painter.setPen(theme.EVIDENCE)
-                painter.drawText(self.rect().adjusted(12, 10, 0, 0), 0, "Generated animation")
-            if self.mirrored:
-                painter.translate(self.width(), 0)
-                painter.scale(-1, 1)
-            if moment.picture is not None:
-                height, width, _ = moment.picture.shape
-                pixels = moment.picture.tobytes()
-                image = QImage(pixels, width, height, 3 * width, QImage.Format.Format_RGB888)
-                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-                painter.drawImage(box, image.convertToFormat(QImage.Format.Format_RGB32))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._draw(painter, figure, box)
+    def show_view(self, view: View | None) -> None:
+        self.view = view
+        self.update()
 
-    def _draw(self, painter: QPainter, figure: Figure, box: QRectF) -> None:
-        places = [
-            box.topLeft() + QPointF(x * box.width(), y * box.height())
-            for x, y in figure.points.tolist()
-        ]
-        unit = max(box.height(), box.width()) / 260
-        for pen in (_pen(_faded(theme.STAGE, 0.55), 1.7 * unit), _pen(theme.TEXT, 0.8 * unit)):
-            painter.setPen(pen)
-            for joint, parent in figure.layout.bones:
-                if figure.seen[joint] and figure.seen[parent]:
-                    painter.drawLine(places[joint], places[parent])
-        if self.attention is None:
-            return
-        links = self.attention.strongest_links(_LINKS, figure.seen)
-        for source, target, weight in links:
-            start, end = places[source], places[target]
-            bow = QPointF(start.y() - end.y(), end.x() - start.x()) * 0.18  # clear of the bones
-            arc = QPainterPath(start)
-            arc.quadTo((start + end) / 2 + bow, end)
-            strength = weight / links[0][2]
-            painter.strokePath(arc, _pen(_faded(theme.ACCENT, 0.9), unit * (0.2 + 0.7 * strength)))
-        painter.setPen(Qt.PenStyle.NoPen)
-        evidence = self.attention.joint_evidence().tolist()
-        for place, seen, share in zip(places, figure.seen, evidence, strict=True):
-            if seen:
-                radius = unit * (1 + 3.4 * share**2)
-                painter.setBrush(_faded(theme.EVIDENCE, 0.55 + 0.35 * share))
-                painter.drawEllipse(place, radius, radius)
+    def restyle(self, **changes: Any) -> None:
+        self.look = replace(self.look, **changes)
+        self.update()
+
+    def turn(self, yaw: float = 0, pitch: float = 0, zoom: float = 1) -> None:
+        look = self.look
+        pitch, zoom = np.clip(look.pitch + pitch, -89, 89), np.clip(look.zoom * zoom, 0.3, 6)
+        self.restyle(yaw=look.yaw + yaw, pitch=float(pitch), zoom=float(zoom))
+
+    def face(self) -> None:
+        self.restyle(yaw=Style.yaw, pitch=Style.pitch, zoom=Style.zoom)
+
+    def numbers(self) -> dict[str, object]:
+        if not (self.view and (figure := self.view.figure)):
+            return {}
+        numbers: dict[str, object] = {
+            "joints": figure.layout.joints,
+            "points": figure.points,
+            "seen": figure.seen > 0,
+        }
+        prediction = followed(self.predictions, self.look.person)[1]
+        if prediction and (attention := prediction.attention):
+            focus = self.look.focus
+            numbers |= attention.graph_numbers(focus) | attention.evidence_numbers(focus)
+        return numbers | {"time": self.view.time}
+
+    def draw(self, painter: QPainter) -> None:
+        self.drawn, area = None, QRectF(self.rect())
+        if self.view:
+            self.drawn = draw_view(painter, area, self.view, self.predictions, self.look)
+        else:
+            painter.fillRect(area, theme.STAGE)
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        if event and event.button() == Qt.MouseButton.LeftButton:
+            self._held, self._dragged = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
+        if event and self._held is not None:
+            moved = event.position() - self._held
+            if self._in_room() and (self._dragged or moved.manhattanLength() > 4):
+                self._held, self._dragged = event.position(), True
+                self.turn(_TURN * moved.x(), _TURN * moved.y())
+        elif event:
+            self._light(self._under(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
+        if event and self._held is not None and not self._dragged and self.drawn:
+            nearest = self._distances(event.position()).min(-1)
+            if np.isfinite(nearest).any():
+                self.clicked.emit(int(nearest.argmin()))
+        self._held = None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
+        self.face()
+
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        if event and self._in_room():
+            self.turn(zoom=1.001 ** event.angleDelta().y())
+
+    def leaveEvent(self, event: QEvent | None) -> None:
+        self._light(None)
+
+    def _in_room(self) -> bool:
+        return bool(self.view and self.view.figure and self.view.figure.room)
+
+    def _light(self, cell: Cell | None) -> None:
+        if cell != self.look.lit:
+            self.restyle(lit=cell)
+            self.hovered.emit(cell)
+
+    def _distances(self, at: QPointF) -> Floats:
+        assert self.drawn
+        apart = np.linalg.norm(self.drawn.places - (at.x(), at.y()), axis=-1)
+        return np.where(self.drawn.seen > 0, apart, np.inf)
+
+    def _under(self, at: QPointF) -> Cell | None:
+        row = followed(self.predictions, self.look.person)[0]
+        if self.drawn is None or row >= len(self.drawn.seen):
+            return None
+        if (apart := self._distances(at)[row]).min() <= _REACH:
+            return None, int(apart.argmin())
+        stroker = QPainterPathStroker()
+        stroker.setWidth(_REACH)
+        arcs = self.drawn.links.items()
+        return next((link for link, arc in arcs if stroker.createStroke(arc).contains(at)), None)

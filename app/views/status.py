@@ -1,12 +1,15 @@
-"""Frame rate, prediction rate, latency and device."""
+"""Frame rate, prediction rate, latency and device, and the progress of long work."""
 
 import time
 from collections import deque
 from statistics import median
 
-from PyQt6.QtCore import QTimer
-from PyQt6.QtWidgets import QStatusBar
+from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtWidgets import QLabel, QProgressBar, QStatusBar
 
+from app import theme
+from app.jobs import Job, Jobs
+from app.views.controls import button
 from app.views.text import plain_label
 
 _SPAN = 2.0  # seconds that the figures look back
@@ -18,10 +21,20 @@ def _rate(times: deque[float]) -> float:
 
 
 class StatusLine(QStatusBar):
-    def __init__(self) -> None:
+    def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self.label = plain_label("status")
+        self.label = plain_label(role=theme.MUTED)
+        self.recording, self.task, self.progress = QLabel(), QLabel(), QProgressBar()
+        self.cancel = button("Cancel", self.cancel_job)
+        self.recording.setForegroundRole(theme.WARNING)
+        self.task.setTextFormat(Qt.TextFormat.PlainText)
+        self.progress.setFixedWidth(10 * self.fontMetrics().height())
+        self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
         self.addWidget(self.label, 1)
+        for widget in (self.recording, self.task, self.progress, self.cancel):
+            self.addPermanentWidget(widget)
+        self._jobs = jobs
+        self._job: Job | None = None  # the newest that shows its progress
         self._device = "loading the model…"
         self._frames: deque[float] = deque(maxlen=240)
         self._predictions: deque[float] = deque(maxlen=240)
@@ -42,7 +55,19 @@ class StatusLine(QStatusBar):
         self._predictions.append(time.perf_counter())
         self._latencies.append(self._predictions[-1] - captured)
 
+    def cancel_job(self) -> None:
+        if self._job:
+            self._job.cancel()
+            self.refresh()
+
     def refresh(self) -> None:
+        self._job = job = next(reversed(self._jobs.shown()), None)
+        for widget in (self.task, self.progress, self.cancel):
+            widget.setVisible(job is not None)
+        if job:
+            self.task.setText(job.title)
+            self.progress.setMaximum(0 if job.progress is None else 100)
+            self.progress.setValue(min(round(100 * (job.progress or 0)), 100))
         parts = []
         if frames := _rate(self._frames):
             parts.append(f"{frames:.0f} fps")

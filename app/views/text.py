@@ -1,13 +1,40 @@
-"""Labels that never read their text as markup."""
+"""Text that is never read as markup."""
 
 from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QPalette
 from PyQt6.QtWidgets import QLabel, QSizePolicy
 
+from app import theme
 
-def plain_label(name: str, text: str = "") -> QLabel:
-    """`name` picks its style. However long the text, it never widens the window."""
+
+def plain_label(
+    text: str = "", role: QPalette.ColorRole = theme.TEXT, scale: float = 1, wrap: bool = False
+) -> QLabel:
+    """However long the text, it never widens the window."""
     label = QLabel(text)
-    label.setObjectName(name)
     label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    label.setForegroundRole(role)
+    label.setWordWrap(wrap)
+    policy = label.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    label.setSizePolicy(policy)
+    if scale != 1:
+        font = label.font()
+        font.setPointSizeF(font.pointSizeF() * scale)
+        font.setBold(True)
+        label.setFont(font)
     return label
+
+
+def menu_text(text: str) -> str:
+    """In a menu, `&` marks a key and a tab starts a shortcut."""
+    return " ".join(text.replace("&", "&&").split())
+
+
+def joint_name(joint: str) -> str:
+    return joint.replace("left_", "L ").replace("right_", "R ").replace("_", " ")
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(max(seconds, 0), 1), 60)
+    return f"{minutes:.0f}:{rest:04.1f}"

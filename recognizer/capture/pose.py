@@ -12,13 +12,12 @@ import numpy as np
 from mediapipe.tasks.python import BaseOptions, vision
 from mediapipe.tasks.python.metadata.metadata_writers.metadata_writer import MetadataWriter
 
+from recognizer.capture.frame import Frame
 from recognizer.capture.quiet import quiet_stderr
-from recognizer.capture.sources import Frame
+from recognizer.capture.tracker import PEOPLE
 from recognizer.errors import reading
 from recognizer.skeleton.clip import Clip
 from recognizer.skeleton.layouts import MEDIAPIPE33
-
-PEOPLE = 2  # With more, MediaPipe misses the people who are there far more often.
 
 # Name in the bundle: (file in the wheel, input mean, input standard deviation, outputs).
 _NETWORKS = {
@@ -50,6 +49,7 @@ class PoseEstimator:
     def __init__(self, task_file: Path | None = None) -> None:
         with reading(task_file or "MediaPipe"), quiet_stderr():
             bundle = task_file.read_bytes() if task_file else _bundle()
+            # Asked for more people than two, it misses those who are there far more often.
             options = vision.PoseLandmarkerOptions(
                 BaseOptions(model_asset_buffer=bundle), vision.RunningMode.VIDEO, num_poses=PEOPLE
             )

@@ -1,93 +1,148 @@
-"""Identities for MediaPipe's anonymous poses, and the choice of whom to follow."""
+"""Identities for anonymous poses: each of two people keeps one row."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import permutations
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from recognizer.skeleton.clip import GONE, Clip, Floats
 
-_MEMORY = 2.0  # seconds that a lost person is waited for before a bystander takes their place
-_SETTLING = 1.0  # seconds in which a much larger person can still take over from a new choice
-_MUCH_LARGER = 1.5
+PEOPLE = 2
+_MEMORY = 2.0  # seconds that a lost person's row is kept for them
+_PROBATION = 3  # sightings before somebody joins another; most false poses last less
+_SETTLED = 8  # sightings before their clothes are known; the first are often of half a body
+_COAST = 0.7  # seconds that a lost person is taken to go on moving
+_TWIN = 0.25  # trunk sizes within which two poses are one body, found twice
+_UNLIKE = 45.0  # the difference in their clothes' colour, of 255, that counts as one trunk size
+_NEVER = 9.0
+
+
+@dataclass(eq=False)
+class _Sighting:
+    row: int
+    trunk: Floats  # (3, 2) the head, mid-shoulders and mid-hips in picture heights; NaN if unseen
+    size: float
+    look: Floats | None
+
+    def offset(self, trunk: Floats) -> Floats:
+        """(parts that both have, 2)."""
+        apart = trunk - self.trunk
+        return apart[np.isfinite(apart[:, 0])]
+
+    def distance(self, trunk: Floats, shift: Floats | float = 0.0) -> float:
+        """In trunk sizes."""
+        apart = self.offset(trunk) - shift
+        return float(np.hypot(*apart.T).mean()) / self.size if len(apart) else _NEVER
+
+    def unlikeness(self, other: _Sighting) -> float:
+        if self.look is None or other.look is None:
+            return 0.0
+        return min(float(np.abs(self.look - other.look).mean()) / _UNLIKE, 1.5)
 
 
 @dataclass(eq=False)
 class _Track:
-    trunk: Floats  # (joints, 2) nose, shoulders and hips, in picture heights
+    last: _Sighting
     born: float
     seen: float
-    row: int | None = None  # where they are in the current frame
+    velocity: Floats
+    sightings: int = 0
 
-    @property
-    def size(self) -> float:
-        return float(np.linalg.norm(np.ptp(self.trunk, axis=0))) + 1e-6
+    def cost(self, sighting: _Sighting, time: float) -> float:
+        gap, last = time - self.seen, self.last
+        ahead = last.distance(sighting.trunk, self.velocity * min(gap, _COAST))
+        if min(ahead, last.distance(sighting.trunk)) > min(0.5 + 2 * gap, 1.5):
+            return _NEVER
+        return ahead + last.unlikeness(sighting) + 0.1 * min(gap, 1)
 
-    def distance(self, trunk: Floats) -> float:
-        """In trunk sizes. Sorting makes it blind to MediaPipe swapping left and right."""
-        apart = np.sort(trunk, axis=0) - np.sort(self.trunk, axis=0)
-        return float(np.linalg.norm(apart, axis=-1).mean()) / self.size
+    def update(self, sighting: _Sighting, time: float, clear: bool) -> None:
+        """Where two people overlap, neither's pose nor colours can be trusted."""
+        gap, last = max(time - self.seen, 1e-3), self.last
+        if clear:
+            moved = last.offset(sighting.trunk).mean(0) / gap
+            self.velocity = self.velocity + (moved - self.velocity) * min(gap / 0.4, 1)
+        look, self.sightings = sighting.look, self.sightings + 1
+        if look is not None and last.look is not None:
+            share = max(min(gap / 1.5, 0.3), 1 / self.sightings)
+            look = last.look + (look - last.look) * share * clear
+        self.last, self.seen = replace(sighting, look=look), time
 
 
 class Tracker:
-    """Follows the largest person in view, and stays with them until they leave."""
+    """Tells people apart by where they are heading and, in a picture, by their clothes."""
 
     def __init__(self) -> None:
         self._tracks: list[_Track] = []
-        self._followed: _Track | None = None
-        self._chosen = self._shown = self._resume = -np.inf
+        self._rows: list[_Track | None] = [None] * PEOPLE
 
-    def follow(self, everybody: Clip) -> Clip:
-        """One frame with any number of people, to the same with one, who may be all missing."""
+    @classmethod
+    def whole(cls, clip: Clip) -> Clip:
+        tracker = cls()
+        frames = [tracker.follow(clip[i : i + 1]) for i in range(len(clip))]
+        return replace(Clip.join(frames), tracked=True)
+
+    def follow(self, everybody: Clip, looks: Floats | None = None) -> Clip:
+        """One frame with any number of people, to the same with two, who may be all missing."""
         time = float(everybody.times[0])
-        self._match(everybody, time)
-        self._choose(time)
-        row = self._followed.row if self._followed and time >= self._resume else None
-        if row is not None:
-            self._shown = time
-        assert everybody.image is not None and everybody.world is not None
-        pick = partial(_one_person, row)
-        return replace(
-            everybody,
-            confidence=pick(everybody.confidence),
-            image=pick(everybody.image),
-            world=pick(everybody.world),
+        self._tracks = [track for track in self._tracks if time - track.seen <= _MEMORY]
+        self._rows = [track if track in self._tracks else None for track in self._rows]
+        self._match(_sightings(everybody, looks), time)
+        here = [track for track in self._tracks if track.seen == time]
+        for track in sorted(here, key=lambda track: -track.last.size):
+            if track not in self._rows and (row := self._row_for(track, time)) is not None:
+                self._rows[row] = track
+        return everybody.people([t.last.row if t and t in here else None for t in self._rows])
+
+    def _match(self, sightings: list[_Sighting], time: float) -> None:
+        """Those who have a row choose together, and then the newcomers in turn."""
+        seated = [track for track in self._rows if track]
+        costs = {(t, s): t.cost(s, time) for t in self._tracks for s in sightings}
+        pairings = permutations([*sightings, *[None] * len(seated)], len(seated))
+        best = min(
+            (list(zip(seated, pairing, strict=True)) for pairing in pairings),
+            key=lambda pairs: sum(costs[t, s] if s else _NEVER / 2 for t, s in pairs),
         )
+        pairs = {sighting: track for track, sighting in best if sighting}
+        for sighting in (sighting for sighting in sightings if sighting not in pairs):
+            free = [t for t in self._tracks if t not in seated and t not in pairs.values()]
+            near = [track for track in free if costs[track, sighting] < _NEVER]
+            fresh = _Track(sighting, time, time, np.zeros(2))
+            pairs[sighting] = min(near, key=lambda t: costs[t, sighting], default=fresh)
+        kept: list[_Sighting] = []
+        for sighting in sorted(pairs, key=lambda s: (pairs[s].born, costs.get((pairs[s], s), 0))):
+            if all(other.distance(sighting.trunk) > _TWIN for other in kept):
+                kept.append(sighting)
+        for sighting in kept:
+            others = (other for other in kept if other is not sighting)
+            clear = all(other.distance(sighting.trunk) > 0.6 for other in others)
+            pairs[sighting].update(sighting, time, clear)
+        self._tracks += [pairs[s] for s in kept if pairs[s] not in self._tracks]
 
-    def _match(self, everybody: Clip, time: float) -> None:
-        points, _ = everybody.picture_points()
-        trunks = points[:, 0, everybody.layout.find("nose", "shoulder", "hip")]
-        tracks = self._tracks = [t for t in self._tracks if time - t.seen <= _MEMORY]
-        costs = np.array([[t.distance(trunk) for trunk in trunks] for t in tracks])
-        costs = costs.reshape(len(tracks), len(trunks))
-        reach = np.array([min(0.5 + 2 * (time - t.seen), 1.5) for t in tracks])[:, None]
-        # MediaPipe sometimes reports one body twice; the followed track must get the real one.
-        favour = np.array([0.2 * (t is self._followed) for t in tracks])[:, None]
-        free = set(range(len(trunks)))
-        for track in tracks:
-            track.row = None
-        pairs = linear_sum_assignment(np.where(costs <= reach, costs - favour, 2))
-        for i, row in zip(*pairs, strict=True):
-            if costs[i, row] <= reach[i, 0]:
-                tracks[i].trunk, tracks[i].seen, tracks[i].row = trunks[row], time, row
-                free.remove(row)
-        tracks += [_Track(trunks[row], time, time, row) for row in sorted(free)]
-
-    def _choose(self, time: float) -> None:
-        followed = self._followed
-        rivals = [t for t in self._tracks if t.row is not None and t is not followed]
-        if followed and followed.row is not None:
-            settling = time - self._chosen <= _SETTLING
-            rivals = [t for t in rivals if settling and t.size > _MUCH_LARGER * followed.size]
-        elif followed and time - followed.seen <= _MEMORY:
-            waited = time - followed.seen >= GONE
-            rivals = [t for t in rivals if waited and t.born > followed.seen - GONE]
-        if rivals:
-            self._followed, self._chosen = max(rivals, key=lambda track: track.size), time
-            # An absence between two people keeps them out of each other's windows.
-            self._resume = self._shown + 1.5 * GONE
+    def _row_for(self, track: _Track, time: float) -> int | None:
+        """Somebody who turns up as another is lost is most likely them, found in a new place."""
+        for row, owner in enumerate(self._rows):
+            lost = owner and owner.seen < time and track.born > owner.seen - GONE
+            unlike = owner and owner.sightings >= _SETTLED and owner.last.unlikeness(track.last) > 1
+            if owner and lost and (not unlike or all(self._rows)):
+                # If not, an absence between the two keeps them out of each other's windows.
+                return row if time - owner.seen >= 1.5 * GONE else None
+        first = all(owner is None or owner.born == track.born for owner in self._rows)
+        if None in self._rows and (first or track.sightings >= _PROBATION):
+            return self._rows.index(None)
+        return None
 
 
-def _one_person(row: int | None, values: Floats) -> Floats:
-    return np.zeros((1, *values.shape[1:]), np.float32) if row is None else values[row : row + 1]
+def _sightings(everybody: Clip, looks: Floats | None) -> list[_Sighting]:
+    """MediaPipe's guesses outside the picture count here: they keep a trunk's size steady."""
+    points, known = everybody.picture_points()[0][:, 0], everybody.confidence[:, 0] > 0
+    parts = [everybody.layout.find(*p) for p in (("nose", "head"), ("shoulder",), ("hip",))]
+    found = []
+    for row, (places, seen) in enumerate(zip(points, known, strict=True)):
+        groups = [places[part][seen[part]] for part in parts]
+        if len(joints := np.concatenate(groups)) >= 2:
+            trunk = np.array([group.mean(0) if len(group) else (np.nan,) * 2 for group in groups])
+            size = float(np.hypot(*np.ptp(joints, axis=0))) + 1e-6
+            found.append(_Sighting(row, trunk, size, None if looks is None else looks[row]))
+    return found

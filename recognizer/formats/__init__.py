@@ -1,43 +1,149 @@
-"""Skeleton files. Each format is a module; those that hold many clips give `entries`."""
+"""Skeleton files. Each format is a module; this one tells them apart."""
 
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from recognizer.errors import reading
-from recognizer.formats import kinetics, ntu, nw_ucla, recording, utd_mhad
+from recognizer.errors import InputError, reading
+from recognizer.formats import (
+    agcn,
+    arrays,
+    ctr_gcn,
+    kinetics,
+    landmarks,
+    ntu,
+    ntu_names,
+    nw_ucla,
+    openpose,
+    pyskl,
+    recording,
+    utd_mhad,
+)
+from recognizer.formats.arrays import Entry
 from recognizer.formats.text import read_json
+from recognizer.hints import NO_HINTS, Hints
 from recognizer.skeleton.clip import Clip
 
+LARGEST = 2**30  # bytes, for a file of one clip: five hours of recording at 30 frames a second
 
-def _json(path: Path, fps: float | None) -> Clip:
+
+def _json(path: Path, hints: Hints) -> Clip:
     content = read_json(path)
-    return (nw_ucla if "skeletons" in content else kinetics).from_json(content, fps)
+    if not isinstance(content, dict) or not content.keys() & {"skeletons", "people", "data"}:
+        raise ValueError("not the JSON of Kinetics-skeleton, OpenPose or NW-UCLA")
+    if "people" in content:
+        return openpose.load({0: path}, hints)
+    if "skeletons" in content:
+        return nw_ucla.from_json(content)
+    return kinetics.from_json(content, hints.size)
 
 
-LOADERS = {
-    recording.SUFFIX: recording.load,
-    ".mat": utd_mhad.load,
-    ".skeleton": ntu.load,
+LOADERS: dict[str, Callable[[Path, Hints], Clip]] = {
+    recording.SUFFIX: lambda path, _: recording.load(path),
+    ".mat": lambda path, _: utd_mhad.load(path),
+    ".skeleton": lambda path, _: ntu.load(path),
     ".json": _json,
+    ".csv": landmarks.load_table,
+    ".tsv": landmarks.load_table,
+    ".txt": landmarks.load_table,
+    ".npy": landmarks.load_array,
 }
-LARGEST = 2**30  # bytes: ten hours of recording at 30 frames a second
+"""The formats that hold one clip."""
+SUFFIXES = (*LOADERS, ".npz", ".pkl")
 
 
 def is_skeleton_file(path: Path) -> bool:
-    return path.suffix.lower() in LOADERS
+    return path.suffix.lower() in SUFFIXES or path.is_dir()
 
 
-def load(path: Path, fps: float | None = None) -> Clip:
-    """Open any skeleton file. `fps` is for formats that store no rate."""
+def sequence_of(path: Path) -> tuple[Path, str] | None:
+    """The folder and the name of the clip that this file holds one frame of, if it does."""
+    if named := openpose.FRAME.fullmatch(path.name):
+        return path.parent, named[1]
+    return (path.parent, "") if landmarks.is_frame(path) else None
+
+
+def entries(path: Path, hints: Hints = NO_HINTS) -> list[Entry]:
+    """The clips in any skeleton file or folder. Each is only read when it is asked for."""
     with reading(path):
-        if not is_skeleton_file(path):
-            raise ValueError(f"skeleton files end in {' or '.join(LOADERS)}")
+        found = list(_folder(path, hints) if path.is_dir() else _file(path, hints))
+        if not found:
+            raise ValueError("it holds no skeletons")
+    return [one._replace(read=partial(_checked, one, hints, path, len(found) > 1)) for one in found]
+
+
+def choose(found: list[Entry], name: str | None, path: Path) -> Entry:
+    """By its name, or by its place from 1."""
+    if name is None and len(found) > 1:
+        raise InputError(f"{path}: holds {len(found):,} clips; choose one with --clip NAME")
+    named = [entry for entry in found if name in (None, entry.name, Path(entry.name).stem)]
+    if not named and name and name.isdecimal() and 1 <= int(name) <= len(found):
+        return found[int(name) - 1]
+    if not named:
+        raise InputError(f"{path}: has no clip {name!r}; its first is {found[0].name!r}")
+    return named[0]
+
+
+def load(path: Path, hints: Hints = NO_HINTS, name: str | None = None) -> Clip:
+    """The one clip in a skeleton file, or the named one of many."""
+    return choose(entries(path, hints), name, path).read()
+
+
+def _file(path: Path, hints: Hints) -> Iterable[Entry]:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise ValueError(f"skeleton files end in {' or '.join(SUFFIXES)}")
+    if path.stat().st_size == 0:
+        raise ValueError("it is empty")
+    if sequence_of(path):
+        return _sequences(list(path.parent.iterdir()), hints, path)
+    if suffix == ".pkl":
+        return pyskl.entries(path, hints)[0]
+    if suffix == ".npz":
+        return ctr_gcn.entries(path, hints)
+    if suffix == ".npy" and len(arrays.shape_of(path)) == 5:
+        return agcn.entries(path, hints)
+    return [_single(path, hints)]
+
+
+def _single(path: Path, hints: Hints) -> Entry:
+    def read() -> Clip:
         if path.stat().st_size > LARGEST:
             raise ValueError(f"skeleton files are limited to {LARGEST >> 30} GB")
-        clip = LOADERS[path.suffix.lower()](path, fps)
+        return LOADERS[path.suffix.lower()](path, hints)
+
+    return Entry(path.name, ntu_names.label_in(path.name), 0, read)
+
+
+def _folder(path: Path, hints: Hints) -> list[Entry]:
+    files = sorted(file for file in path.iterdir() if not file.name.startswith("."))
+    return _sequences(files, hints) or [
+        _single(file, hints) for file in files if file.suffix.lower() in LOADERS
+    ]
+
+
+def _sequences(files: list[Path], hints: Hints, only: Path | None = None) -> list[Entry]:
+    """The clips that are stored a frame a file; with `only`, the one that this frame is of."""
+    groups = [(name, frames, openpose.load) for name, frames in openpose.sequences(files).items()]
+    if frames := landmarks.sequence(files):
+        groups.append((files[0].parent.name, frames, landmarks.load_frames))
+    return [
+        Entry(name, "", 0, partial(read, frames, hints))
+        for name, frames, read in groups
+        if only is None or only in frames.values()
+    ]
+
+
+def _checked(entry: Entry, hints: Hints, path: Path, among_many: bool) -> Clip:
+    with reading(f"{path}, {entry.name}" if among_many else path):
+        clip = entry.read()
         if len(clip) == 0:
             raise ValueError("it has no frames")
         if not (np.isfinite(clip.times).all() and (np.diff(clip.times) > 0).all()):
             raise ValueError("its timestamps do not increase")
-        return clip
+        if hints.fps and clip.assumed_rate:
+            clip = clip.at_rate(hints.fps)
+        return replace(clip, label=clip.label or entry.label)

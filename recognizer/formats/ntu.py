@@ -5,20 +5,23 @@ from pathlib import Path
 
 import numpy as np
 
+from recognizer.files import replacing
 from recognizer.formats.text import read_lines
-from recognizer.skeleton.clip import Clip, Floats
+from recognizer.skeleton.clip import Clip, Floats, require_numbers
 from recognizer.skeleton.layouts import NTU25
 
 FPS = 30
 
 
-def load(path: Path, fps: float | None = None) -> Clip:
+def load(path: Path) -> Clip:
     """The two bodies that move most: any third is furniture, or somebody passing."""
     lines = iter(read_lines(path))
     frames_of: dict[str, list[int]] = defaultdict(list)  # Ids stay text: a float would merge them.
     rows_of: dict[str, list[str]] = defaultdict(list)
     try:
-        frames = int(next(lines))
+        if not (first := next(lines).strip()).isdecimal():
+            raise ValueError("it does not start with a count of frames")
+        frames = int(first)
         for frame in range(frames):
             for _ in range(int(next(lines))):
                 body = next(lines).split()[0]
@@ -34,13 +37,31 @@ def load(path: Path, fps: float | None = None) -> Clip:
         body: np.loadtxt(rows, np.float32, usecols=(0, 1, 2, 11)).reshape(-1, len(NTU25), 4)
         for body, rows in rows_of.items()
     }
+    if bodies:
+        require_numbers(np.concatenate(list(bodies.values()))[..., :3])
     kept = sorted(bodies, key=lambda body: -_movement(bodies[body]))[:2]
     values = np.zeros((max(len(kept), 1), frames, len(NTU25), 4), np.float32)
     for row, body in enumerate(kept):
         values[row, frames_of[body]] = bodies[body]
-    clip = Clip.from_kinect(NTU25, values[..., :3], np.arange(frames) / (fps or FPS))
+    clip = Clip.from_kinect(NTU25, values[..., :3], FPS)
     clip.confidence[:] *= np.nan_to_num(values[..., 3]).clip(0, 2) / 2
     return clip
+
+
+def save(clip: Clip, path: Path) -> None:
+    """The pixel columns, the orientations and the hands' states are zero."""
+    assert clip.world is not None
+    values = np.concatenate([clip.world * (-1, -1, 1), 2 * (clip.confidence[..., None] >= 0.5)], -1)
+    joints = "%.6f %.6f %.6f 0 0 0 0 0 0 0 0 %d\n" * len(NTU25)
+    with replacing(path) as file:
+        file.write(f"{len(clip)}\n".encode())
+        for frame in values.swapaxes(0, 1):
+            bodies = [
+                f"{row + 1} 0 0 0 0 0 0 0 0 2\n{len(NTU25)}\n" + joints % tuple(body.ravel())
+                for row, body in enumerate(frame)
+                if body[:, 3].any()
+            ]
+            file.write(f"{len(bodies)}\n{''.join(bodies)}".encode())
 
 
 def _movement(values: Floats) -> float:

@@ -1,41 +1,57 @@
 """The `.pkl` of pyskl and mmaction2."""
 
+import pickle
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from recognizer.formats import arrays
+from recognizer.files import replacing
+from recognizer.formats import arrays, ntu_names
 from recognizer.formats.pickles import read_pickle
+from recognizer.hints import Hints
 from recognizer.skeleton.clip import Clip
-from recognizer.skeleton.layout import Layout
+
+_HEIGHT = 1080
 
 
-def entries(
-    path: Path, layout: Layout | None = None
-) -> tuple[list[arrays.Entry], dict[str, set[str]]]:
+def entries(path: Path, hints: Hints) -> tuple[list[arrays.Entry], dict[str, set[str]]]:
     """The clips, and the names in each of the file's lists. A pickle can only be read whole."""
     content = read_pickle(path)
     if not isinstance(content, dict) or "annotations" not in content:
-        raise ValueError("expected pyskl's `split` and `annotations`")
-    found = [
-        arrays.Entry(str(one["frame_dir"]), int(one["label"]), partial(_clip, one, layout))
-        for one in content["annotations"]
-    ]
-    return found, {name: set(map(str, names)) for name, names in content["split"].items()}
+        raise ValueError("expected pyskl's `annotations`; a label file opens with its `.npy`")
+    found = []
+    for one in content["annotations"]:
+        name, number = str(one["frame_dir"]), int(one["label"])
+        label = ntu_names.label_of(number, name, path) if number >= 0 else ""
+        found.append(arrays.Entry(name, label, number, partial(_clip, one, hints)))
+    return found, {key: set(map(str, names)) for key, names in content.get("split", {}).items()}
 
 
-def _clip(annotation: dict[str, Any], layout: Layout | None) -> Clip:
+def _clip(annotation: dict[str, Any], hints: Hints) -> Clip:
     points = np.array(annotation["keypoint"], np.float32)
     if points.ndim != 4 or points.shape[-1] not in (2, 3) or not points.size:
         raise ValueError(f"expected keypoints of (M, T, V, 2 or 3), found {points.shape}")
-    layout = arrays.layout_of(points.shape[2], layout)
+    layout = arrays.layout_of(points, hints.layout)
     if points.shape[-1] == 3:
-        return arrays.from_metres(layout, points[:2])
+        return arrays.from_values(layout, points[:2], hints.size)
     scores = np.array(annotation.get("keypoint_score", points.any(-1)), np.float32)
     best = np.argsort(-np.nansum(scores, (1, 2)), kind="stable")[:2]
     height, width = annotation.get("img_shape", (0, 0))
-    return arrays.from_pixels(
-        layout, points[best], scores[best], (float(height), float(width)) if height else None
-    )
+    stored = (int(width), int(height)) if height else None
+    clip = arrays.from_pixels(layout, points[best], scores[best], stored or hints.size)
+    return replace(clip, assumed_size=None) if stored else clip
+
+
+def save(clip: Clip, path: Path) -> None:
+    """One unlabelled 2D clip, in a picture that is 1,080 pixels high."""
+    assert clip.image is not None
+    size = round(_HEIGHT * clip.aspect), _HEIGHT
+    one = {"frame_dir": path.stem, "label": -1, "total_frames": len(clip)}
+    one |= {"img_shape": size[::-1], "original_shape": size[::-1]}
+    one["keypoint"] = (clip.image[..., :2] * size).astype(np.float32)
+    one["keypoint_score"] = clip.confidence.astype(np.float32)
+    with replacing(path) as file:
+        pickle.dump({"split": {"test": [path.stem]}, "annotations": [one]}, file, 4)

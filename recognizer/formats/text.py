@@ -1,7 +1,9 @@
 """Text files, however they were saved."""
 
+import csv
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,22 @@ def read_text(path: Path) -> str:
 def read_lines(path: Path) -> list[str]:
     """Those that are not empty."""
     return [line for line in read_text(path).splitlines() if line.strip()]
+
+
+def read_rows(path: Path, fewest: int) -> Iterator[tuple[int, list[str]]]:
+    """Each filled line's number and cells, for a table of `fewest` columns or more.
+
+    Where commas are not the separator, they are decimal marks.
+    """
+    lines = read_text(path).splitlines()
+    longest = max(lines, key=len, default="")
+    separator = next((s for s in ";\t|," if longest.count(s) >= fewest - 1), None)
+    separator = separator or ("," if longest.count(",") > longest.count(" ") else None)
+    for number, line in enumerate(lines, 1):
+        line = line if separator == "," else line.replace(",", ".")
+        cells = next(csv.reader([line], delimiter=separator), []) if separator else line.split()
+        if any(map(str.strip, cells)):
+            yield number, cells
 
 
 def read_json(path: Path) -> Any:

@@ -12,9 +12,9 @@ FPS = 20  # by the length of the matching videos; the papers say 30
 _JOINTS = ("head", "neck", "spine", "pelvis", *KINECT20.joints[KINECT20.index("left_shoulder") :])
 
 
-def load(path: Path, fps: float | None = None) -> Clip:
+def load(path: Path) -> Clip:
     points = np.atleast_3d(loadmat(path, variable_names=["d_skel"])["d_skel"])
     if points.shape[:2] != (len(KINECT20), 3):
         raise ValueError(f"expected 20 joints × 3 × frames, found {points.shape}")
     points = points.transpose(2, 0, 1)[:, [_JOINTS.index(joint) for joint in KINECT20.joints]]
-    return Clip.from_kinect(KINECT20, points, np.arange(len(points)) / (fps or FPS))
+    return Clip.from_kinect(KINECT20, points, FPS)

@@ -6,8 +6,9 @@ depends on the clip, as (N, K, source, target).
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear, relu
+from torch.nn.functional import linear, pad, relu
 
+from recognizer.models.graph import SUBSETS
 from recognizer.models.layers import Norm, matrix, pointwise
 
 
@@ -22,6 +23,7 @@ class AdaptiveConv(nn.Module):
     """AGCN's, equations 5 and 6."""
 
     fixed: Tensor
+    subsets = SUBSETS
 
     def __init__(self, inputs: int, outputs: int, fixed: Tensor) -> None:
         super().__init__()
@@ -42,6 +44,14 @@ class AdaptiveConv(nn.Module):
         mixed = linear(gathered, self.weight, self.bias.sum(0))
         return relu(self.norm(mixed) + self.shortcut(x)), adaptive
 
+    def constant(self) -> tuple[Tensor, Tensor]:
+        """A and B."""
+        return self.fixed, self.learned
+
+    def own(self, adaptive: Tensor) -> Tensor:
+        """C, from what `forward` gave."""
+        return adaptive
+
 
 class MaskedConv(nn.Module):
     """ST-GCN's: a fixed graph times a learned mask. AS-GCN adds half of its actional links."""
@@ -51,6 +61,10 @@ class MaskedConv(nn.Module):
     def __init__(self, inputs: int, outputs: int, fixed: Tensor, link_kinds: int) -> None:
         super().__init__()
         subsets = len(fixed) + link_kinds
+        hops = [
+            f"{way}, {hop} hops" for hop in range(2, len(fixed) // 2 + 1) for way in SUBSETS[1:]
+        ]
+        self.subsets = (*SUBSETS, *hops, *(f"actional {i + 1}" for i in range(link_kinds)))
         self.register_buffer("fixed", fixed, persistent=False)
         self.mask = nn.Parameter(torch.ones_like(fixed))
         self.weight = matrix(outputs, subsets * inputs)
@@ -64,3 +78,12 @@ class MaskedConv(nn.Module):
         bias = graph.sum(2).mT @ self.bias  # It is added before the joints are mixed.
         mixed = linear(_gather(x, graph), self.weight) + bias[:, :, None]
         return relu(self.norm(mixed)), links
+
+    def constant(self) -> tuple[Tensor, Tensor]:
+        """The fixed graph, and what the mask adds to it. The actional subsets have neither."""
+        room = (0, 0, 0, 0, 0, len(self.subsets) - len(self.fixed))
+        return pad(self.fixed, room), pad(self.fixed * (self.mask - 1), room)
+
+    def own(self, links: Tensor) -> Tensor:
+        """The actional links as they enter the graph, over all subsets."""
+        return pad(links / 2, (0, 0, 0, 0, len(self.fixed), 0))

@@ -14,10 +14,29 @@ from recognizer.skeleton.layout import Layout
 Floats = NDArray[np.floating[Any]]
 GONE = 0.5  # seconds of frames without a person after which they have left; less is bridged
 
+SILENCE = 2.0  # seconds without any frame after which they have, too
+_BYSTANDER = 0.6  # of the most prominent person's prominence
+
+
+def main_people(prominence: Floats) -> list[int]:
+    """The rows of those who are no bystanders, the most prominent first."""
+    rows = np.argsort(-prominence, kind="stable").tolist()
+    return [row for row in rows if prominence[row] >= _BYSTANDER * prominence[rows[0]]]
+
 
 def duration(times: Floats | Sequence[float]) -> float:
     """Seconds from the start of the first frame to the end of the last."""
     return float(times[-1] - times[0]) * len(times) / (len(times) - 1) if len(times) > 1 else 0.0
+
+
+def require_numbers(values: NDArray[Any]) -> None:
+    if values.size and not np.isfinite(values).any():
+        raise ValueError("none of its coordinates is a number")
+
+
+def _clock(frames: int, times: Floats | float) -> tuple[Floats, float | None]:
+    """From timestamps or an assumed rate, the timestamps and the rate."""
+    return (times, None) if isinstance(times, np.ndarray) else (np.arange(frames) / times, times)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +53,10 @@ class Clip:
     world:       (M, T, V, 3) metres from the sensor; from MediaPipe, metres from the hips
     aspect:      the picture's width over its height
     synthetic:   the motion was generated, not recorded
+    tracked:     a row is one person throughout
+    label:       the action, where the file names it
+
+    `assumed_rate` and `assumed_size` are set where the file stores no rate, or no picture's size.
     """
 
     layout: Layout
@@ -43,31 +66,47 @@ class Clip:
     world: Floats | None = None
     aspect: float = 4 / 3
     synthetic: bool = False
+    tracked: bool = True
+    label: str = ""
+    assumed_rate: float | None = None
+    assumed_size: tuple[int, int] | None = None
 
     @classmethod
-    def from_kinect(cls, layout: Layout, points: Floats, times: Floats) -> Clip:
-        """From ([M,] T, V, 3) metres in the Kinect's mirror view, where y is up."""
+    def from_kinect(cls, layout: Layout, points: Floats, times: Floats | float) -> Clip:
+        """From ([M,] T, V, 3) metres in the Kinect's mirror view, where y is up.
+
+        `times` are the timestamps, or the rate that is assumed without them.
+        """
+        require_numbers(points)
         points = points.reshape(-1, *points.shape[-3:])
         known = np.isfinite(points).all(-1) & points.any(-1)
         world = np.where(known[..., None], points * (-1, -1, 1), 0).astype(np.float32)
-        return cls(layout, times, known.astype(np.float32), world=world)
+        stamps, rate = _clock(points.shape[1], times)
+        return cls(layout, stamps, known.astype(np.float32), world=world, assumed_rate=rate)
 
     @classmethod
     def from_picture(
-        cls, layout: Layout, points: Floats, confidence: Floats, times: Floats, aspect: float
+        cls,
+        layout: Layout,
+        points: Floats,
+        confidence: Floats,
+        times: Floats | float,
+        aspect: float,
     ) -> Clip:
         """From (M, T, V, 2) fractions of a picture, in which a missing joint may be NaN."""
+        require_numbers(points)
         known = np.isfinite(points).all(-1) & (confidence > 0)
         image = np.where(known[..., None], points, 0).astype(np.float32)
         sure = np.where(known, confidence, 0).clip(max=1).astype(np.float32)
-        return cls(layout, times, sure, image, aspect=aspect)
+        stamps, rate = _clock(points.shape[1], times)
+        return cls(layout, stamps, sure, image, aspect=aspect, assumed_rate=rate)
 
     @classmethod
     def join(cls, clips: Sequence[Clip]) -> Clip:
         """Consecutive pieces of one source, end to end."""
         arrays = {
             name: np.concatenate([getattr(clip, name) for clip in clips], axis=1)
-            for name in clips[0]._arrays()
+            for name in clips[0].arrays()
         }
         return replace(clips[-1], times=np.concatenate([c.times for c in clips]), **arrays)
 
@@ -75,11 +114,43 @@ class Clip:
         return len(self.times)
 
     def __getitem__(self, frames: slice | NDArray[np.integer[Any]] | NDArray[np.bool_]) -> Clip:
-        arrays = {name: getattr(self, name)[:, frames] for name in self._arrays()}
+        arrays: dict[str, Any] = {name: values[:, frames] for name, values in self.arrays().items()}
         return replace(self, times=self.times[frames], **arrays)
 
-    def _arrays(self) -> list[str]:
-        return [n for n in ("confidence", "image", "world") if getattr(self, n) is not None]
+    def arrays(self) -> dict[str, Floats]:
+        """The fields that are (M, T, V, ...)."""
+        fields = {"confidence": self.confidence, "image": self.image, "world": self.world}
+        return {name: values for name, values in fields.items() if values is not None}
+
+    def people(self, rows: Sequence[int | None]) -> Clip:
+        """These people, in this order. None, or a row that it lacks, is somebody absent."""
+        arrays: dict[str, Any] = {}
+        for name, values in self.arrays().items():
+            arrays[name] = np.zeros((len(rows), *values.shape[1:]), values.dtype)
+            for place, row in enumerate(rows):
+                if row is not None and row < len(values):
+                    arrays[name][place] = values[row]
+        return replace(self, **arrays)
+
+    def at_rate(self, fps: float) -> Clip:
+        """The same frames, with another rate assumed."""
+        assert self.assumed_rate
+        return replace(self, times=self.times * self.assumed_rate / fps, assumed_rate=fps)
+
+    def framed(self, aspect: float) -> Clip:
+        """The same picture, with bars that give it another shape."""
+        if self.image is None or aspect == self.aspect:
+            return self
+        image, wider = self.image.copy(), aspect / self.aspect
+        image[..., :2] = (image[..., :2] - 0.5) * np.minimum((1 / wider, wider), 1) + 0.5
+        return replace(self, image=image, confidence=self.picture_points()[1], aspect=aspect)
+
+    def prominence(self) -> Floats:
+        """(M,) each person's size in the picture, summed over the frames."""
+        points, sure = self.picture_points()
+        seen = (sure >= 0.5)[..., None]
+        low, high = points.min(2, where=seen, initial=9), points.max(2, where=seen, initial=-9)
+        return np.linalg.norm((high - low).clip(min=0), axis=-1).sum(1)
 
     @property
     def duration(self) -> float:

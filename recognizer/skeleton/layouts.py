@@ -49,6 +49,18 @@ OPENPOSE18 = Layout.from_chains(
     f"*_shoulder {_LEG}",
 )
 
+BODY25 = Layout.from_chains(
+    "body25",
+    """nose neck right_shoulder right_elbow right_wrist left_shoulder left_elbow left_wrist pelvis
+    right_hip right_knee right_ankle left_hip left_knee left_ankle
+    right_eye left_eye right_ear left_ear
+    left_foot left_small_toe left_heel right_foot right_small_toe right_heel""",
+    "neck nose *_eye *_ear",
+    f"neck {_ARM}",
+    f"neck pelvis {_LEG} *_foot *_small_toe",
+    "*_ankle *_heel",
+)
+
 COCO17 = Layout.from_chains(
     "coco17",
     """nose left_eye right_eye left_ear right_ear left_shoulder right_shoulder left_elbow
@@ -85,8 +97,10 @@ MEDIAPIPE33 = Layout.from_chains(
 
 LAYOUTS = {
     layout.name: layout
-    for layout in (NTU25, KINECT20, OPENNI15, OPENPOSE18, COCO17, PENN13, MEDIAPIPE33)
+    for layout in (NTU25, KINECT20, OPENNI15, OPENPOSE18, BODY25, COCO17, PENN13, MEDIAPIPE33)
 }
+FLAT = (OPENPOSE18, BODY25, COCO17, PENN13)
+"""The layouts of detectors and annotators who work on pictures."""
 
 FACE = ("left_eye", "right_eye", "left_ear", "right_ear")
 """OpenPose's joints that no depth sensor has."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from recognizer import formats
 from recognizer.errors import reading
+from recognizer.formats import ntu_names
 from recognizer.formats.text import read_json
 from recognizer.skeleton.clip import Clip
 from recognizer.skeleton.layout import Layout
@@ -101,7 +102,9 @@ KINDS = {
     "penn_action": Kind(public.SETS["penn_action"].pattern, _penn_action),
     "sbu": Kind(_SBU, _sbu),
     "ntu": Kind(
-        rf"/{ntu.NAME.pattern}\.skeleton", lambda files, _: ntu.items(files), r"missing[^/]*\.txt"
+        rf"/{ntu_names.NAME.pattern}\.skeleton",
+        lambda files, _: ntu.items(files),
+        r"missing[^/]*\.txt",
     ),
     "kinetics": Kind(
         r"/kinetics_(train|val)_label\.json", _kinetics, r"/kinetics_(train|val)/[^/]+\.json"

@@ -22,12 +22,12 @@ def open_dataset(
 ) -> Dataset:
     """Without a name, the files decide."""
     files = files_under(root := root.resolve())
-    name = name or _guess(root, files, layout)
+    name = name or _guess(root, files)
     if name == "everyday":
         if (everyday := Everyday(files)).entries:
             return everyday
     elif name == "folders":
-        if files := folders.labelled_files(root, layout):
+        if files := folders.labelled_files(root):
             found = partial(folders.items, root, files, layout)
             return Trimmed(name, fingerprint(files, name, root, layout), found, split, False)
     elif matching(files, (kind := KINDS[name]).pattern):
@@ -38,7 +38,7 @@ def open_dataset(
     raise InputError(f"{root}: no {wanted}")
 
 
-def _guess(root: Path, files: Sequence[Path], layout: Layout | None) -> str:
+def _guess(root: Path, files: Sequence[Path]) -> str:
     found = {name: some for name, kind in KINDS.items() if (some := matching(files, kind.pattern))}
     sources = {entry.source for path in files if (entry := public.recognise(path))}
     if "utd_mhad" in found:  # Its videos come with it.
@@ -47,7 +47,7 @@ def _guess(root: Path, files: Sequence[Path], layout: Layout | None) -> str:
     if len(sources) > 1 or sources - set(found):
         return "everyday"
     for stray in ("pyskl", "ctr-gcn"):  # Any folder can have a .pkl or a .npz lying in it.
-        if stray in found and (len(found) > 1 or _has_labels(root, layout)):
+        if stray in found and (len(found) > 1 or _has_labels(root)):
             del found[stray]
     if len(found) > 1:
         raise InputError(f"{root}: holds {' and '.join(found)}; choose one with --dataset")
@@ -58,5 +58,5 @@ def _guess(root: Path, files: Sequence[Path], layout: Layout | None) -> str:
     return "folders"
 
 
-def _has_labels(root: Path, layout: Layout | None) -> bool:
-    return len({p.relative_to(root).parts[0] for p in folders.labelled_files(root, layout)}) > 1
+def _has_labels(root: Path) -> bool:
+    return len({p.relative_to(root).parts[0] for p in folders.labelled_files(root)}) > 1

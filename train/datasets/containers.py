@@ -5,21 +5,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from recognizer.errors import reading
-from recognizer.formats import agcn, ctr_gcn, pyskl
+from recognizer.formats import agcn, ctr_gcn, ntu_names, pyskl
 from recognizer.formats.arrays import Entry
+from recognizer.hints import Hints
 from recognizer.skeleton.layout import Layout
-from train.datasets import ntu
 from train.datasets.items import Item, role
 from train.takes import Role
 
 
-def _item(entry: Entry, roles: dict[str, Role], path: Path) -> Item:
-    """The files number their classes from 0. NTU's get their names back."""
-    found, label = ntu.NAME.search(entry.name), str(entry.label)
-    if found or path.name.upper().startswith("NTU"):
-        label = ntu.ACTIONS.get(str(entry.label + 1), label)
+def _item(entry: Entry, roles: dict[str, Role]) -> Item:
+    person = str(int(found[3])) if (found := ntu_names.NAME.search(entry.name)) else ""
     return Item(
-        entry.name, label, entry.label, str(int(found[3])) if found else "", roles, entry.read
+        entry.name, entry.label or str(entry.number), entry.number, person, roles, entry.read
     )
 
 
@@ -30,24 +27,26 @@ def agcn_items(files: Sequence[Path], layout: Layout | None) -> Iterator[Item]:
     tested = {path.parent for path in arrays if "test" in path.name}
     for path in (path for path in arrays if not ("val" in path.name and path.parent in tested)):
         split = top.name if path.parent == top else path.parent.relative_to(top).as_posix()
+        with reading(agcn.label_file(path)):
+            agcn.label_file(path).stat()
         with reading(path):
-            for entry in agcn.entries(path, layout):
-                yield _item(entry, {split: role("train" in path.name)}, path)
+            for entry in agcn.entries(path, Hints(layout=layout)):
+                yield _item(entry, {split: role("train" in path.name)})
 
 
 def ctr_gcn_items(files: Sequence[Path], layout: Layout | None) -> Iterator[Item]:
     for path in files:
         with reading(path):
-            for part in ("train", "test"):
-                for entry in ctr_gcn.entries(path, part, layout):
-                    yield _item(entry, {path.stem: role(part == "train")}, path)
+            for part in ctr_gcn.PARTS:
+                for entry in ctr_gcn.entries(path, Hints(layout=layout), [part]):
+                    yield _item(entry, {path.stem: role(part == "train")})
 
 
 def pyskl_items(files: Sequence[Path], layout: Layout | None) -> Iterator[Item]:
     """`xsub_train` and `xsub_val` make the split `xsub`. A `test` list goes before a `val` one."""
     for path in files:
         with reading(path):
-            entries, lists = pyskl.entries(path, layout)
+            entries, lists = pyskl.entries(path, Hints(layout=layout))
         splits: dict[str, tuple[set[str], set[str]]] = {}
         for key in (key for key in lists if "train" in key):
             tests = lists.get(key.replace("train", "test")) or lists.get(
@@ -61,4 +60,4 @@ def pyskl_items(files: Sequence[Path], layout: Layout | None) -> Iterator[Item]:
                 for split, (trains, tests) in splits.items()
                 if entry.name in trains or entry.name in tests
             }
-            yield _item(entry, roles, path)
+            yield _item(entry, roles)

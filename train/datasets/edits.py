@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from recognizer.capture.sources import Frame
+    from recognizer.capture.frame import Frame
 
 
 def head_and_chest(frames: Iterable["Frame"]) -> Iterator["Frame"]:

@@ -9,8 +9,10 @@ import numpy as np
 from scipy.io import loadmat
 
 from recognizer import formats
+from recognizer.formats import recording
 from recognizer.formats.text import read_table, read_text
-from recognizer.skeleton.clip import Clip, Floats
+from recognizer.hints import NO_HINTS, Hints
+from recognizer.skeleton.clip import Clip, Floats, main_people
 from recognizer.skeleton.layouts import KINECT20, MEDIAPIPE33, OPENNI15, PENN13
 from train.datasets.classes import DESK_STREAM_ROWS
 from train.datasets.videos import video_clip
@@ -39,8 +41,12 @@ def _stamped(points: Floats, times: Floats) -> Clip:
     return Clip.from_kinect(KINECT20, points[first].reshape(len(first), -1, 3), times)
 
 
-def any_clip(path: Path) -> Read:
-    return Read(formats.load(path) if formats.is_skeleton_file(path) else video_clip(path))
+def any_clip(path: Path, hints: Hints = NO_HINTS) -> Read:
+    """A video's main person; a recording without its bystanders; any other file whole."""
+    clip = formats.load(path, hints) if formats.is_skeleton_file(path) else video_clip(path)
+    if path.suffix.lower() == recording.SUFFIX:
+        clip = clip.people(main_people(clip.prominence()))
+    return Read(clip)
 
 
 def kard(path: Path) -> Read:

@@ -19,7 +19,7 @@ from train.datasets.items import Item
 from train.datasets.videos import cache_folder
 from train.messages import say
 
-_VERSION = 1  # Raise it when the same files would give other clips.
+_VERSION = 2  # Raise it when the same files would give other clips.
 _FARTHEST = 1e6
 
 

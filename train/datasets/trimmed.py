@@ -8,9 +8,9 @@ from functools import cached_property
 from tqdm import tqdm
 
 from recognizer.errors import InputError, reading
+from recognizer.formats import ntu_names
 from recognizer.labels import IDLE
 from recognizer.skeleton.layouts import NTU25, OPENPOSE18
-from train.datasets import ntu
 from train.datasets.items import Item
 from train.datasets.store import stored
 from train.messages import say
@@ -58,7 +58,7 @@ class Trimmed:
         if self.name not in ("2s-agcn", "ctr-gcn", "pyskl"):
             return self.name if self.name in ("ntu", "kinetics") else ""
         first = self._all[0]
-        if ntu.NAME.search(first.name) or (layout := first.read().layout) == NTU25:
+        if ntu_names.NAME.search(first.name) or (layout := first.read().layout) == NTU25:
             return "ntu"
         return "kinetics" if layout == OPENPOSE18 or len(self.labels) == 400 else ""
 

@@ -10,13 +10,12 @@ from platformdirs import user_cache_path
 from recognizer import formats
 from recognizer.errors import reading
 from recognizer.formats import recording
-from recognizer.skeleton.clip import Clip
+from recognizer.skeleton.clip import Clip, main_people
 
 if TYPE_CHECKING:
-    from recognizer.capture.sources import Frame
+    from recognizer.capture.frame import Frame
 
-SUFFIXES = (".mp4", ".avi", ".mkv", ".mov", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
-_POSE_VERSION = 1  # Raise it when the same video would give other landmarks.
+_POSE_VERSION = 2  # Raise it when the same video would give other landmarks.
 
 Edit = Callable[[Iterable["Frame"]], Iterable["Frame"]]
 
@@ -36,12 +35,13 @@ def cached_at(path: Path, edit_name: str = "") -> Path:
 
 
 def video_clip(path: Path, edit: Edit | None = None) -> Clip:
-    """The followed person in a video, after an optional edit to its frames."""
+    """The main person in a video, after an optional edit to its frames."""
     cached = cached_at(path, f"-{edit.__name__}" if edit else "")
     if not cached.exists():
         from recognizer.capture.people import poses
-        from recognizer.capture.sources import video_frames
+        from recognizer.capture.video import video_frames
 
         frames = edit(video_frames(path)) if edit else video_frames(path)
-        recording.save(Clip.join([pose for _, pose in poses(frames)]), cached)
+        clip = Clip.join([pose for _, pose in poses(frames)])
+        recording.save(clip.people(main_people(clip.prominence())[:1]), cached)
     return formats.load(cached)

@@ -1,0 +1,93 @@
+"""The middle of the window: a feed's picture, labels and attention, kept in step."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+
+from app import theme
+from app.feed import View
+from app.views.assumptions import Assumptions
+from app.views.overlay import followed
+from app.views.panel import Panel
+from app.views.stage import Stage
+from app.views.text import plain_label
+from app.views.transport import Transport
+from recognizer.prediction import Prediction
+
+_LEGEND = "Yellow: each joint's evidence for {}.   White: the strongest links."
+
+
+class Display(QSplitter):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.stage, self.panel, self.transport = Stage(), Panel(), Transport()
+        self.assumptions, self.legend = Assumptions(), plain_label(role=theme.MUTED)
+        self._label: str | None = None  # the one whose evidence was asked for
+        self._waiting = ""
+        column = QVBoxLayout(left := QWidget())
+        column.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.assumptions, self.stage, self.legend, self.transport):
+            column.addWidget(widget, widget is self.stage)
+        for place, part in enumerate((left, self.panel)):
+            self.addWidget(part)
+            self.setStretchFactor(place, 2 - place)
+        self.setChildrenCollapsible(False)
+        self.setSizes([2000, 1000])
+        explorer = self.panel.explorer
+        explorer.changed.connect(self._refresh)
+        explorer.hovered.connect(lambda cell: self.stage.restyle(lit=cell))
+        self.stage.hovered.connect(explorer.light)
+        self.stage.clicked.connect(self.follow)
+        self.panel.bars.picked.connect(self._pick)
+
+    def clear(self, headline: str) -> None:
+        self._label = None
+        self.stage.restyle(person=0, lit=None)
+        self.stage.show_view(None)
+        self.wait(headline)
+
+    def wait(self, headline: str) -> None:
+        self._waiting, self.stage.predictions = headline, {}
+        self._refresh()
+
+    def show_view(self, view: View | None) -> None:
+        self.stage.show_view(view)
+        if view is None:
+            self.wait("no picture")
+
+    def show_predictions(self, predictions: dict[int, Prediction] | None) -> None:
+        playback = self.transport.playback
+        self._waiting = "analysing…" if playback and playback.analysing else "not analysed"
+        self.stage.predictions = predictions or {}
+        self._refresh()
+
+    def follow(self, person: int) -> None:
+        self.stage.restyle(person=person)
+        if self.transport.playback:
+            self.transport.playback.person = person
+        self._refresh()
+
+    def follow_next(self) -> None:
+        rows = sorted(r for one in self.stage.predictions.values() if one.scores for r in one.rows)
+        now = followed(self.stage.predictions, self.stage.look.person)[0]
+        self.follow(next((row for row in rows if row > now), rows[0] if rows else now))
+
+    def _pick(self, label: str | None) -> None:
+        self._label = label
+        if label:
+            self.panel.explorer.tabs.setCurrentIndex(2)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        predictions, explorer = self.stage.predictions, self.panel.explorer
+        row, prediction = followed(predictions, self.stage.look.person)
+        attention = prediction.attention if prediction else None
+        if attention:
+            explorer.fit(attention)
+        rows = prediction.rows if prediction else ()
+        focus = explorer.focus(rows.index(row) if row in rows else 0, self._label)
+        several = sum(bool(one.scores) for one in predictions.values()) > 1
+        who = f"person {row}; click another to follow them" * several
+        self.panel.show_prediction(prediction, self._waiting, who, self._label)
+        explorer.show_attention(attention, focus)
+        self.legend.setText(_LEGEND.format(f"“{attention.label(focus)}”") if attention else "")
+        self.stage.restyle(focus=focus)

@@ -1,0 +1,148 @@
+"""A camera, or a file in its place: one thread finds the poses, and another recognises them."""
+
+import queue
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from PyQt6.QtCore import pyqtSignal
+
+from app.feed import Feed, View
+from app.jobs import Jobs, Newest, describe
+from recognizer.capture import cameras
+from recognizer.capture.frame import Picture
+from recognizer.errors import InputError, reading
+from recognizer.moments import Moment, moments
+from recognizer.options import Camera
+from recognizer.prediction import Prediction
+from recognizer.runtime import Runtime
+from recognizer.scene import Scene
+from recognizer.segments import Analysis, Segment
+from recognizer.skeleton.clip import Clip
+from recognizer.skeleton.figure import Figure, Room
+
+_RETRY = 1.0  # seconds between looks for a lost camera
+
+
+class Live(Feed):
+    timed = pyqtSignal(float)  # when the newest frame in a prediction was captured
+
+    def __init__(
+        self,
+        jobs: Jobs,
+        source: Camera | Path | Clip,
+        runtime: Runtime,
+        pose_model: Path | None,
+        turn: threading.Lock,
+    ) -> None:
+        """`turn` is held while the source is open, as the one before may still have the camera."""
+        super().__init__()
+        self.source = source
+        self.taps: list[Callable[[Clip], object]] = []  # called with each pose, off the GUI thread
+        self._runtime, self._pose_model, self._turn = runtime, pose_model, turn
+        self._scene = Scene(runtime)
+        self._segments: list[Segment] = []
+        self._counts: Counter[str] = Counter()
+        self._began, self._seconds = time.perf_counter(), 0.0
+        self._posed: View | None = None  # the newest frame that MediaPipe has finished
+        self._inbox: queue.SimpleQueue[Moment | None] = queue.SimpleQueue()
+        self._job = job = jobs.job()
+        self._show: Newest[View | None] = Newest(job, self.viewed.emit)
+        self._tell: Newest[tuple[dict[int, Prediction], float]] = Newest(job, self._told)
+        job.on_cancel.append(lambda: self._inbox.put(None))
+        job.run(self._watch, failed=self._failed).run(self._recognise, failed=self._failed)
+
+    def use(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    def analysis(self) -> Callable[[], Analysis]:
+        scene, seconds, segments = self._scene, self._seconds, list(map(replace, self._segments))
+        return lambda: Analysis(seconds, scene.top(), segments)
+
+    def stop(self) -> None:
+        self._job.cancel()
+
+    def _failed(self, error: Exception) -> None:
+        self.stop()
+        self.viewed.emit(None)
+        self.failed.emit(describe(error))
+
+    def _watch(self) -> None:
+        with self._turn:
+            source = self.source
+            source = cameras.named(source) if isinstance(source, Camera) else source
+            while not self._job.stop.is_set():
+                try:
+                    self._follow(source)
+                except InputError as error:
+                    if not (isinstance(source, Camera) and str(error).startswith(str(source))):
+                        raise
+                    source = self._wait_for(source, error)
+
+    def _wait_for(self, camera: Camera, error: InputError) -> Camera:
+        self._posed = None
+        self._show(None)
+        self._job.post(self.said.emit, f"{error}. It is picked up again as soon as it is back.")
+        while not self._job.stop.wait(_RETRY):
+            if found := cameras.again(camera):
+                return found
+        return camera
+
+    def _follow(self, source: Camera | Path | Clip) -> None:
+        room, offset = Room.of(source) if isinstance(source, Clip) else None, None
+        with closing(moments(source, self._job.stop, self._pose_model, self._preview)) as found:
+            for moment in found:
+                if offset is None:  # One clock runs on through a camera's absences.
+                    offset = moment.captured - self._began - float(moment.pose.times[0])
+                    self._job.post(self.said.emit, "")
+                pose = replace(moment.pose, times=moment.pose.times + offset)
+                self._inbox.put(replace(moment, pose=pose, picture=None))
+                for tap in self.taps:
+                    tap(pose)
+                figure = Figure.of(pose, self._runtime.description.preprocessing, room)
+                view = View(float(pose.times[0]), moment.picture, figure, pose.synthetic)
+                if moment.picture is None or self._posed is None:
+                    self._show(view)
+                self._posed = view
+
+    def _preview(self, picture: Picture) -> None:
+        """A picture is shown as it is captured, under the newest skeleton, so it never waits."""
+        if posed := self._posed:
+            self._show(replace(posed, picture=picture))
+
+    def _recognise(self) -> None:
+        """Takes every pose, but predicts only for the newest."""
+        latest: dict[int, Prediction] = {}
+        while True:
+            waiting = [self._inbox.get(), *(self._inbox.get() for _ in range(self._inbox.qsize()))]
+            self._job.check()
+            taken = [moment for moment in waiting if moment]
+            if self._scene.runtime is not self._runtime:
+                self._scene, latest = Scene(self._runtime), {}
+            poses = Clip.join([moment.pose for moment in taken])
+            self._seconds = float(poses.times[-1])
+            try:
+                with reading("This model cannot be used on this source"):
+                    new = self._scene.push(poses, live=True)
+            except InputError as error:  # The picture goes on, and another model can be chosen.
+                self._job.post(self.said.emit, str(error))
+                continue
+            if new:
+                latest = latest | {prediction.person: prediction for prediction in new}
+                self._tell((latest, taken[-1].captured))
+            if begun := self._scene.take_new():
+                self._job.post(self._count, begun)
+
+    def _told(self, news: tuple[dict[int, Prediction], float]) -> None:
+        if self._posed:
+            self.predicted.emit(news[0])
+            self.timed.emit(news[1])
+
+    def _count(self, begun: list[Segment]) -> None:
+        self._segments += begun
+        self._counts.update(segment.label for segment in begun)
+        self.counted.emit(self._counts)

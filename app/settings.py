@@ -1,0 +1,42 @@
+"""What is remembered between runs."""
+
+from pathlib import Path
+
+from platformdirs import user_config_path
+from PyQt6.QtCore import QByteArray, QSettings
+
+_RECENT = 10
+
+
+class Settings:
+    def __init__(self, kept: bool = True) -> None:
+        """Unless they are `kept`, they start from the defaults and are never written."""
+        path = user_config_path("eegcn-live", appauthor=False) / "settings.ini"
+        self._file = QSettings(str(path), QSettings.Format.IniFormat) if kept else None
+        self._values: dict[str, str] = {}
+
+    def text(self, name: str, default: str = "") -> str:
+        stored = self._file.value(name, default) if self._file else self._values.get(name, default)
+        return stored if isinstance(stored, str) else default
+
+    def flag(self, name: str, default: bool) -> bool:
+        return self.text(name, str(default)) == "True"
+
+    def data(self, name: str) -> QByteArray:
+        return QByteArray.fromBase64(QByteArray(self.text(name).encode()))
+
+    def set(self, name: str, value: str | bool | QByteArray) -> None:
+        text = value.toBase64().data().decode() if isinstance(value, QByteArray) else str(value)
+        self._values[name] = text
+        if self._file:
+            self._file.setValue(name, text)
+
+    def recent(self) -> list[Path]:
+        return [Path(name) for i in range(_RECENT) if (name := self.text(f"recent/{i}"))]
+
+    def note_recent(self, path: Path) -> None:
+        self.set_recent(list(dict.fromkeys([path.absolute(), *self.recent()])))
+
+    def set_recent(self, paths: list[Path]) -> None:
+        for i in range(_RECENT):
+            self.set(f"recent/{i}", str(paths[i]) if i < len(paths) else "")

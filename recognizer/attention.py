@@ -1,0 +1,100 @@
+"""What a network attended to in one window: its graphs, its channel gates and its evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from recognizer.skeleton.clip import Floats
+from recognizer.skeleton.layout import Layout
+
+Kind = Literal["A", "B", "C", "sum"]
+Link = tuple[int, int, float]
+"""Source joint, target joint, weight."""
+
+
+class Graphs(NamedTuple):
+    """A block's, each (subset, source, target). The network mixes joints by their sum."""
+
+    fixed: Floats  # A
+    learned: Floats  # B, or what a learned mask adds to A
+    adaptive: Floats | None  # C, or the actional links, with people first
+
+
+class Focus(NamedTuple):
+    """Which of it to look at."""
+
+    person: int = 0  # among those in the network's input
+    block: int = -1
+    subset: int | None = None  # None is the mean of all
+    kind: Kind = "C"
+    label: str | None = None  # None is the leading one
+
+
+@dataclass(frozen=True, eq=False)
+class Attention:
+    """The first ensemble member's tensors. A label stands for its strongest class."""
+
+    layout: Layout
+    subsets: Sequence[str]
+    masked: bool  # B comes from a mask
+    graphs: Sequence[Graphs]
+    gates: Sequence[Floats]  # each block's (M, C), if the network has them
+    features: Floats  # (M, V, T', C)
+    labels: Sequence[str]
+    leader: str
+    weights: Floats  # (labels, C)
+    biases: Floats  # (labels,)
+    logits: Floats  # (labels,)
+
+    def graph(self, focus: Focus) -> Floats | None:
+        """(source, target). None for the C of a network that has none."""
+        fixed, learned, adaptive = self.graphs[min(focus.block, len(self.graphs) - 1)]
+        own = None if adaptive is None else adaptive[focus.person]
+        total = fixed + learned + (0 if own is None else own)
+        chosen = {"A": fixed, "B": learned, "C": own, "sum": total}[focus.kind]
+        if chosen is None:
+            return None
+        known = focus.subset is not None and focus.subset < len(chosen)
+        return chosen[focus.subset] if known else chosen.mean(0)
+
+    def links(self, focus: Focus, count: int, among: Floats) -> list[Link]:
+        """The strongest between different joints that are non-zero in (V,) `among`."""
+        if (graph := self.graph(focus)) is None:
+            return []
+        weights = graph * np.outer(among > 0, among > 0) * (1 - np.eye(len(among)))
+        order = np.argsort(-np.abs(weights), axis=None, kind="stable")[:count]
+        links = zip(*np.unravel_index(order, weights.shape), strict=True)
+        return [(int(s), int(t), float(weights[s, t])) for s, t in links if weights[s, t]]
+
+    def label(self, focus: Focus) -> str:
+        return focus.label if focus.label and focus.label in self.labels else self.leader
+
+    def evidence(self, label: str) -> Floats:
+        """(M, V, T'). Its mean plus the label's bias is the label's logit."""
+        return self.features @ self.weights[self.labels.index(label)]
+
+    def joint_evidence(self, focus: Focus) -> Floats:
+        """(M, V) from 0 for the joint that speaks least for the label, to 1 for the most."""
+        mean = self.evidence(self.label(focus)).mean(-1)
+        return np.asarray((mean - mean.min()) / max(float(np.ptp(mean)), 1e-9))
+
+    def graph_numbers(self, focus: Focus) -> dict[str, object]:
+        block = range(len(self.graphs))[min(focus.block, len(self.graphs) - 1)]
+        fixed, learned, adaptive = self.graphs[block]
+        numbers = {"joints": self.layout.joints, "subsets": self.subsets, "block": block + 1}
+        numbers |= {"A": fixed, "B": learned}
+        if adaptive is not None:
+            numbers["C"] = adaptive[focus.person]
+        if (shown := self.graph(focus)) is not None:
+            numbers["shown"] = shown
+        return numbers
+
+    def gate_numbers(self, focus: Focus) -> dict[str, object]:
+        return {f"block_{i}": gates[focus.person] for i, gates in enumerate(self.gates, 1)}
+
+    def evidence_numbers(self, focus: Focus) -> dict[str, object]:
+        place = self.labels.index(label := self.label(focus))
+        numbers = {"joints": self.layout.joints, "label": label, "evidence": self.evidence(label)}
+        return numbers | {"bias": self.biases[place], "logit": self.logits[place]}

@@ -1,0 +1,69 @@
+"""The formats that can be written, and what each needs done to a clip first."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from recognizer.errors import InputError, reading
+from recognizer.formats import arrays, kinetics, landmarks, ntu, pyskl, recording
+from recognizer.hints import Size
+from recognizer.skeleton.clip import Clip, main_people
+from recognizer.skeleton.conversion import in_picture, in_space, on_layout, resampled
+from recognizer.skeleton.layout import Layout
+from recognizer.skeleton.layouts import COCO17, MEDIAPIPE33, NTU25, OPENPOSE18
+
+
+class Writer(NamedTuple):
+    """A format without a rate or a size gets those that reading it assumes."""
+
+    save: Callable[[Clip, Path], None]
+    layout: Layout
+    fps: float | None = arrays.FPS
+    size: Size | None = None
+    people: int = 2
+
+
+_TABLE = Writer(landmarks.save_table, MEDIAPIPE33, size=arrays.WEBCAM, people=1)
+WRITERS = {
+    recording.SUFFIX: Writer(recording.save, MEDIAPIPE33, None, people=recording.MOST_PEOPLE),
+    ".skeleton": Writer(ntu.save, NTU25),
+    ".json": Writer(kinetics.save, OPENPOSE18, size=kinetics.SIZE),
+    ".pkl": Writer(pyskl.save, COCO17),
+    ".npy": _TABLE._replace(save=landmarks.save_array),
+    ".csv": _TABLE,
+    ".tsv": _TABLE,
+    ".txt": _TABLE,
+}
+
+
+def writer_for(path: Path) -> Writer:
+    if path.suffix.lower() not in WRITERS:
+        raise InputError(f"{path}: the formats that can be written end in {', '.join(WRITERS)}")
+    return WRITERS[path.suffix.lower()]
+
+
+def save(clip: Clip, path: Path) -> list[str]:
+    """In the format of the path's ending. Gives what the user should know about the result."""
+    writer, notes = writer_for(path), []
+    with reading(path):
+        if (clip.confidence.any((1, 2))).sum() > writer.people:
+            notes.append("only the most prominent person" if writer.people == 1 else "two people")
+        if len(clip.confidence) > writer.people:
+            rows = main_people(clip.prominence())
+            clip = clip.people(rows[:1] if writer.people == 1 else range(writer.people))
+        if writer.layout == NTU25 and clip.image is not None:
+            notes.append("flat bodies" if clip.world is None else "guessed depth")
+        somebody = clip.confidence.any()
+        clip = on_layout(
+            in_space(clip) if writer.layout == NTU25 else in_picture(clip), writer.layout
+        )
+        if somebody and not clip.confidence.any():
+            raise ValueError(f"none of the source's joints is in {writer.layout.name}")
+        if writer.fps:
+            clip = resampled(clip, writer.fps)
+            notes.append(f"{writer.fps:g} frames a second")
+        if writer.size:
+            clip = clip.framed(writer.size[0] / writer.size[1])
+            notes.append(f"a {writer.size[0]}×{writer.size[1]} picture")
+        writer.save(clip, path)
+    return notes

@@ -1,0 +1,50 @@
+"""What a user says about a skeleton file that does not say it itself."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from recognizer.skeleton.clip import Clip
+from recognizer.skeleton.layout import Layout
+from recognizer.skeleton.layouts import LAYOUTS
+
+Size = tuple[int, int]
+"""A picture's width and height."""
+
+
+@dataclass(frozen=True)
+class Hints:
+    fps: float | None = None
+    size: Size | None = None
+    layout: Layout | None = None
+
+    def for_model(self, layout: Layout) -> Hints:
+        """A model on a user's own layout can only be meant for arrays on that layout."""
+        own = layout.name not in LAYOUTS
+        return replace(self, layout=layout) if own and self.layout is None else self
+
+
+NO_HINTS = Hints()
+
+
+def assumptions(clip: Clip, hints: Hints) -> str:
+    """What neither the file nor the user has said, and the options that say it."""
+    assumed = []
+    if clip.assumed_rate and not hints.fps:
+        assumed.append(f"{clip.assumed_rate:g} frames a second (--fps)")
+    if clip.assumed_size and not hints.size:
+        assumed.append("a {}×{} picture (--size)".format(*clip.assumed_size))
+    return f"assuming {' and '.join(assumed)}" if assumed else ""
+
+
+class UnknownLayout(ValueError):
+    """The file does not say which joints it holds. `choices` are the layouts that could fit."""
+
+    def __init__(self, joints: int, choices: list[Layout]) -> None:
+        names = " or ".join(layout.name for layout in choices)
+        super().__init__(
+            f"its {joints} joints are not named; give --layout {names}, or a layout file"
+            if choices
+            else f"no known layout has {joints} joints; describe it in a --layout file"
+        )
+        self.choices = choices
