@@ -17,7 +17,7 @@ from app.jobs import Jobs, Server, describe
 from app.study import Poses, Study
 from recognizer.capture.video import Video
 from recognizer.errors import InputError
-from recognizer.options import NOBODY
+from recognizer.options import DEMO, NOBODY
 from recognizer.prediction import Overview, Prediction
 from recognizer.runtime import Runtime
 from recognizer.segments import Analysis
@@ -164,7 +164,7 @@ class Playback(Feed):
     def _analysed(self, top: list[tuple[str, float]]) -> None:
         truth = f" The file says: {clip.label}." if (clip := self.poses.clip) and clip.label else ""
         main = f"Main action in this file: {top[0][0]}.{truth}" if top else f"{self.name}: {NOBODY}"
-        self.said.emit(self._fault or main)
+        self.said.emit(self._fault or main * (self.name != str(DEMO)))
         self._survey()
         self.finished.emit()
 

@@ -50,7 +50,7 @@ class MainWindow(QMainWindow):
         self.exports = Exports(session, self.dialogs)
         self.display, self.notice, self.status = Display(), Notice(), StatusLine(session.jobs)
         self.clips = TableDock("Clips", "Clip", "True label")
-        self.known = TableDock("Actions", "Action", "Needs", "Done")
+        self.known = TableDock("Actions", "Action", "Must see", "Done")
         self.recording: Recording | None = None
         self._mirrored = True
         self._counts: Counter[str] = Counter()
@@ -84,7 +84,7 @@ class MainWindow(QMainWindow):
         self.display.stage.setFocus()
         line = self.fontMetrics().height()
         room = screen.availableSize() if (screen := self.screen()) else self.maximumSize()
-        self.resize(min(84 * line, room.width() - 20), min(48 * line, room.height() - 40))
+        self.resize(min(90 * line, room.width() - 20), min(50 * line, room.height() - 40))
         self.restoreGeometry(self.settings.data("geometry"))
 
     def open(self, source: Source | None) -> None:

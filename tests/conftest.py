@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,15 @@ import pytest
 import torch
 from hypothesis import settings
 
-from recognizer.checkpoint import Checkpoint
+from recognizer.capture import video
+from recognizer.capture.frame import Frame
+from recognizer.checkpoint import Checkpoint, Description
 from recognizer.formats import recording
+from recognizer.models import NETWORKS
 from recognizer.options import DEFAULT_MODEL
 from recognizer.runtime import Runtime
+from recognizer.skeleton.layouts import NTU25
+from recognizer.skeleton.window import Preprocessing
 from train.datasets.archives import files_under
 from train.synthesis.demo import as_recording
 from train.synthesis.scripted import act
@@ -20,6 +26,7 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared" / "data"
 FIXTURES = Path(__file__).parent / "fixtures"
 
+pytest_plugins = ["tests.driving"]
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 torch.set_num_threads(1)
@@ -30,6 +37,16 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """Settings, takes and recordings go to a folder of the test's own."""
+    home = tmp_path_factory.mktemp("home")
+    for kind in ("CONFIG", "DATA", "STATE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    monkeypatch.setenv("XDG_DOCUMENTS_DIR", str(home / "documents"))
+    return home
 
 
 @pytest.fixture(scope="session")
@@ -62,14 +79,25 @@ def wave_file(tmp_path_factory):
 
 
 def write_video(path, pictures, fps=15):
-    import cv2
+    video.write_video((Frame(i / fps, picture) for i, picture in enumerate(pictures)), path)
+    return path
 
-    pictures = list(pictures)
-    size = pictures[0].shape[1::-1]
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), fps, size)
-    for picture in pictures:
-        writer.write(np.ascontiguousarray(picture[..., ::-1]))
-    writer.release()
+
+def together(*clips):
+    """Generated people side by side, from left to right."""
+    frames = min(map(len, clips))
+    arrays = {n: np.concatenate([c[:frames].arrays()[n] for c in clips]) for n in clips[0].arrays()}
+    arrays["image"][..., 0] += np.linspace(-0.22, 0.22, len(clips))[:, None, None]
+    return replace(clips[0][:frames], **arrays)
+
+
+def sensor_model(folder, name):
+    """Untrained, with the paper's preprocessing, two people and two streams."""
+    p = Preprocessing(NTU25, 3, 2.0, 16, 2, fit="looped", longest=10, normalisation="ntu")
+    classes, members = {"up": "up", "down": "down"}, (("joint",), ("bone",))
+    description = Description(NETWORKS[name].with_blocks(2), p, classes, members, sensor_only=True)
+    torch.manual_seed(0)
+    Checkpoint(description, description.build()).save(path := folder / f"{name}.safetensors")
     return path
 
 

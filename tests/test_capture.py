@@ -1,60 +1,73 @@
 import threading
 import time
-from dataclasses import replace
+from contextlib import closing
+from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 
-from recognizer.analysis import analyse
 from recognizer.capture.live import newest
-from recognizer.capture.sources import video_frames
-from recognizer.capture.tracker import Tracker
+from recognizer.capture.video import Video, video_frames
 from recognizer.errors import InputError
-from recognizer.moments import moments
-from tests.conftest import acted, write_video
-
-BODY = acted("wave")[:1]
+from recognizer.moments import pieces
 
 
-def follow(scene, seconds):
-    """`scene(t)` lists (x, size) for each person. Gives the followed x ten times a second."""
-    tracker, rng, followed = Tracker(), np.random.default_rng(0), []
-    for t in np.arange(0, seconds, 0.1):
-        people = rng.permutation(np.reshape(scene(t), (-1, 2)))
-        image = np.array([(BODY.image[0] - 0.5) * size + (x, 0.5, 0) for x, size in people])
-        image = image.reshape(-1, *BODY.image.shape[1:])
-        confidence = BODY.confidence.repeat(len(image), 0)
-        one = tracker.follow(
-            replace(BODY, times=np.array([t]), image=image, world=image, confidence=confidence)
-        )
-        followed.append(round(float(one.image[0, 0, 0, 0]), 2) if one.confidence.any() else None)
-    return followed
+def numbered(path, times, rotation=0, **options):
+    """Frame i has the brightness 4 × i, but for a white top left corner."""
+    with av.open(str(path), "w", options=options) as movie:
+        stream = movie.add_stream("mpeg4" if path.suffix == ".avi" else "libx264", 25, {"g": "12"})
+        stream.width, stream.height = 96, 64
+        stream.set_display_rotation(rotation) if rotation else None
+        for i, moment in enumerate(times):
+            picture = np.full((64, 96, 3), 4 * i, np.uint8)
+            picture[:16, :16] = 255
+            picture[-16:] = np.random.default_rng(i).integers(0, 255, (16, 96, 3))
+            frame = av.VideoFrame.from_ndarray(picture)
+            frame.pts, frame.time_base = round(moment * 25), Fraction(1, 25)
+            movie.mux(stream.encode(frame))
+        movie.mux(stream.encode())
+    return path
 
 
-def test_the_tracker_stays_past_a_larger_bystander_who_crosses():
-    followed = follow(lambda t: [(0.5, 0.7)] + [(t / 5 - 0.3, 1.2)] * int(t > 2), 6)
-    assert set(followed) == {0.5}
+UNEVEN = np.cumsum([0, *[0.04] * 30, *[0.2] * 20])
 
 
-def test_the_tracker_waits_for_its_person_and_then_moves_on():
-    def scene(t):
-        return [(0.85, 0.5)] + [(0.3, 1)] * int(t < 2 or 3 < t < 4)
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi", ".ts", ".h264"])
+def test_seeking_finds_the_frame_that_reading_gives(tmp_path, suffix):
+    frames = list(video_frames(path := numbered(tmp_path / f"a:b{suffix}", UNEVEN)))
+    if suffix != ".h264":  # A bare stream has no times.
+        assert [frame.time for frame in frames] == pytest.approx(UNEVEN, abs=1e-3)
+    with closing(Video(path)) as video:
+        for i in [*np.random.default_rng(0).permutation(len(frames)), 50, 0]:
+            np.testing.assert_array_equal(
+                video.frame_at(frames[i].time + 0.01).picture, frames[i].picture
+            )
 
-    followed = follow(scene, 7)
-    assert set(followed[:58]) == {0.3, None} and followed[35] == 0.3 and followed[-1] == 0.85
+
+@pytest.mark.parametrize(("rotation", "corner"), [(90, (-4, 4)), (-90, (4, -4)), (180, (-4, -4))])
+def test_a_phones_video_is_upright(tmp_path, rotation, corner):
+    path = numbered(tmp_path / "phone.mov", UNEVEN[:3], rotation)
+    picture = next(video_frames(path)).picture
+    assert picture.shape == ((64, 96, 3) if rotation == 180 else (96, 64, 3))
+    assert picture[corner].min() > 240
 
 
-def test_a_change_of_person_leaves_a_gap():
-    followed = follow(lambda t: [(0.85, 0.4)] + [(0.3, 1)] * int(t > 0.25), 2)
-    assert followed[0] == 0.85 and followed[-1] == 0.3 and followed.count(None) >= 6
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi"])
+def test_a_cut_video_says_so(tmp_path, suffix):
+    path = numbered(tmp_path / f"cut{suffix}", UNEVEN, movflags="faststart")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
+    with pytest.raises(InputError, match=rf"cut{suffix}: it is cut short, at"):
+        list(video_frames(path))
 
 
 def test_a_video_keeps_its_timestamps(empty_video):
     assert [frame.time for frame in video_frames(empty_video)] == pytest.approx(np.arange(15) / 15)
 
 
-def test_a_text_file_is_not_played_as_a_video(tmp_path):
-    (path := tmp_path / "landmarks.txt").write_text("0.5,0.25,1\n" * 5000)
+def test_a_playlist_is_not_followed(tmp_path, empty_video):
+    (tmp_path / "other.mp4").write_bytes(empty_video.read_bytes())
+    (path := tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")
     with pytest.raises(InputError, match="not a video"):
         next(video_frames(path))
 
@@ -62,7 +75,7 @@ def test_a_text_file_is_not_played_as_a_video(tmp_path):
 def test_a_bad_pose_model_is_named(empty_video, tmp_path):
     (task := tmp_path / "mine.task").write_text("no")
     with pytest.raises(InputError, match=r"mine\.task"):
-        next(moments(empty_video, pose_model=task))
+        next(pieces(empty_video, task))
 
 
 def test_a_slow_reader_gets_the_newest_item():
@@ -83,12 +96,3 @@ def test_a_frozen_source_is_given_up():
     with pytest.raises(TimeoutError):
         list(newest(frozen(), threading.Event(), patience=0.2))
     thaw.set()
-
-
-def test_a_real_wave_beside_a_smaller_person_who_claps(data, runtime, tmp_path):
-    wave, clap = (video_frames(data / f"videos/utd_mhad/a{a}_s1_t1_color.mp4") for a in (3, 4))
-    pictures = []
-    for main, bystander in zip(wave, clap, strict=False):
-        pictures.append(main.picture.copy())
-        pictures[-1][120:360, :160] = bystander.picture[::2, 160:480:2]
-    assert analyse(runtime, write_video(tmp_path / "two.mp4", pictures)).top5[0][0] == "wave"

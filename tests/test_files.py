@@ -92,7 +92,7 @@ def test_bad_skeleton_files_get_one_line(tmp_path):
     savemat(tmp_path / "other.mat", {"x": 1})
     causes = {
         "new": "needs a newer",
-        "empty": "not an EE",
+        "empty": "it is empty",
         "joints": "20 joints",
         "other": "d_skel",
     }

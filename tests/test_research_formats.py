@@ -15,6 +15,7 @@ from recognizer import formats
 from recognizer.errors import InputError
 from recognizer.formats import arrays
 from recognizer.formats.layout_file import load_layout
+from recognizer.formats.ntu_names import ACTIONS
 from recognizer.formats.pickles import read_pickle
 from recognizer.skeleton.clip import Clip
 from recognizer.skeleton.features import features
@@ -41,8 +42,8 @@ def test_ntu_keeps_the_two_bodies_that_move_apart_by_their_ids(tmp_path):
 
 
 def test_ntu_splits():
-    assert len(ntu.ACTIONS) == len(set(ntu.ACTIONS.values())) == 120
-    assert (ntu.ACTIONS["43"], ntu.ACTIONS["96"]) == ("falling", "cross arms")
+    assert len(set(ACTIONS.values())) == 120
+    assert (ACTIONS[43], ACTIONS[96]) == ("falling", "cross arms")
     assert ntu.roles(17, 1, 38) == {
         "xsub60": "train",
         "xview": "test",

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from recognizer import formats
+from recognizer.attention import Focus
 from recognizer.checkpoint import Checkpoint
 from recognizer.device import choose_device
 from recognizer.errors import InputError
@@ -98,11 +99,11 @@ def test_joints_outside_the_picture_are_not_seen(runtime):
 def test_evidence_for_a_wave_lies_on_the_waving_arm(runtime):
     (prediction,) = ActionStream(runtime).push(acted("wave")[:70], live=True)
     attention = prediction.attention
-    assert attention.layout.joints[attention.joint_evidence().argmax()] in (
+    assert attention.layout.joints[attention.joint_evidence(Focus()).argmax()] in (
         "right_wrist",
         "right_elbow",
     )
-    np.testing.assert_allclose(attention.graph.sum(0), 1, atol=1e-5)
+    np.testing.assert_allclose(attention.graph(Focus()).sum(0), 1, atol=1e-5)
 
 
 def test_segments_ignore_a_blip_and_bridge_a_dip():

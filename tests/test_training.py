@@ -9,6 +9,7 @@ from recognizer import formats
 from recognizer.analysis import analyse
 from recognizer.checkpoint import Checkpoint
 from recognizer.formats import recording
+from recognizer.hints import Hints
 from recognizer.runtime import Runtime
 from recognizer.skeleton.window import Preprocessing
 from tests.conftest import acted, python
@@ -136,5 +137,5 @@ def test_metrics():
 
 def test_fps_sets_the_rate_of_a_file_without_one(utd_skeletons, runtime):
     path = utd_skeletons / "a4_s2_t1_skeleton.mat"
-    np.testing.assert_allclose(formats.load(path, 40).times * 2, formats.load(path).times)
+    np.testing.assert_allclose(formats.load(path, Hints(40)).times * 2, formats.load(path).times)
     assert analyse(runtime, path).top5[0][0] == "clap"

@@ -127,7 +127,7 @@ class Explorer(QWidget):
         if (shape := (len(attention.graphs), attention.subsets)) != self._shape:
             self._shape = shape
             _refill(self.block, [f"Block {i + 1}" for i in range(len(attention.graphs))], -1)
-            _refill(self.subset, ["Mean of subsets", *attention.subsets], 0)
+            _refill(self.subset, ["Subsets' mean", *attention.subsets], 0)
 
     def show_attention(self, attention: Attention | None, focus: Focus) -> None:
         for page in (self.graph, self.gates, self.evidence):

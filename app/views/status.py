@@ -30,6 +30,7 @@ class StatusLine(QStatusBar):
         self.task.setTextFormat(Qt.TextFormat.PlainText)
         self.progress.setFixedWidth(10 * self.fontMetrics().height())
         self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
+        self.label.setIndent(6)
         self.addWidget(self.label, 1)
         for widget in (self.recording, self.task, self.progress, self.cancel):
             self.addPermanentWidget(widget)

@@ -5,10 +5,19 @@ from itertools import cycle
 
 import numpy as np
 from PyQt6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, pyqtSignal
-from PyQt6.QtGui import QBrush, QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QPolygonF
+from PyQt6.QtGui import (
+    QBrush,
+    QColor,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QPolygonF,
+    qGray,
+)
 
 from app import theme
-from app.views.canvas import CENTRE, Canvas, pen, write
+from app.views.canvas import CENTRE, RIGHT, Canvas, pen, write
 from recognizer.prediction import Overview
 
 _NOTHING = Overview(np.empty(0), {}, [])
@@ -94,18 +103,18 @@ class TimelineView(Canvas):
             box = QRectF(left, top, max(right - left, 1), 1.2 * line)
             painter.fillRect(box, colour := self._colours[segment.label])
             if box.width() > 1.5 * line:
-                painter.setPen(
-                    theme.ON_STAGE
-                    if colour.lightnessF() < 0.36 and colour.blue() > 150
-                    else theme.STAGE
-                )
+                painter.setPen(theme.ON_STAGE if qGray(colour.rgb()) < 100 else theme.STAGE)
                 write(
                     painter, box, CENTRE, f"{segment.person}: " * (len(lanes) > 1) + segment.label
                 )
         box = whole.adjusted(0, 5 + len(lanes) * 1.3 * line, 0, -2)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        named = {segment.label for segment in overview.segments}
         xs = [self.x_of(time) for time in overview.times.tolist()]
         for label, scores in overview.curves.items():
             ys = (box.bottom() - scores * box.height()).tolist()
             painter.setPen(pen(self._colours[label], 1))
             painter.drawPolyline(QPolygonF(list(map(QPointF, xs, ys))))
+            if label not in named and scores.max() > 0.4:
+                x, y = xs[peak := int(scores.argmax())], ys[peak]
+                write(painter, QRectF(x - 10 * line, y - line, 10 * line, line), RIGHT, label)

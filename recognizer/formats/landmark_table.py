@@ -31,7 +31,7 @@ def read_landmarks(path: Path) -> Floats:
         row = _numbers(cells)
         numbers, words = row[np.isfinite(row)], np.isinf(row).sum()
         counts = len(numbers) >= min(_WIDTHS) and (np.diff(numbers) == 1).all()  # pandas' header
-        if words > len(numbers) or counts or (len(numbers) <= _MOST_EXTRA and not (rows or header)):
+        if words > len(numbers) or counts or (len(row) <= _MOST_EXTRA and not rows):
             header = cells if words >= min(_WIDTHS) else header or [""] * bool(counts)
         elif rows and len(row) != len(rows[0]):
             raise ValueError(f"line {line}: {len(row)} values where {len(rows[0])} belong")
@@ -39,7 +39,7 @@ def read_landmarks(path: Path) -> Floats:
             rows.append(row)
             lines.append(line)
     if not rows:
-        raise ValueError("it has no rows of numbers")
+        raise ValueError("none of its coordinates is a number, or it is no table of landmarks")
     table = np.stack(rows)
     columns = _named(header) if len(header) == table.shape[1] else None
     values = table[:, _placed(table) if columns is None else columns]

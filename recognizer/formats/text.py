@@ -33,9 +33,10 @@ def read_rows(path: Path, fewest: int) -> Iterator[tuple[int, list[str]]]:
     Where commas are not the separator, they are decimal marks.
     """
     lines = read_text(path).splitlines()
-    longest = max(lines, key=len, default="")
-    separator = next((s for s in ";\t|," if longest.count(s) >= fewest - 1), None)
-    separator = separator or ("," if longest.count(",") > longest.count(" ") else None)
+    sample = max(lines[:200], key=lambda line: len(_NUMBER.findall(line)), default="")
+    separator = next((mark for mark in ";\t|" if sample.count(mark) >= fewest - 1), None)
+    if not separator and "," in sample and (", " in sample or len(sample.split()) < fewest):
+        separator = ","
     for number, line in enumerate(lines, 1):
         line = line if separator == "," else line.replace(",", ".")
         cells = next(csv.reader([line], delimiter=separator), []) if separator else line.split()
