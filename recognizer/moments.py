@@ -61,7 +61,7 @@ def moments(
     else:
         due = paced(_looped_frames(source), lambda frame: frame.time, stop)
         frames = newest(_previewed((Frame(f.time, f.picture) for f in due), preview), stop)
-    with reading(source), closing(frames), closing(poses(frames, pose_model)) as found:
+    with reading(source), closing(frames), closing(poses(frames, pose_model, True)) as found:
         for frame, pose in found:
             yield Moment(pose, frame.picture, frame.captured)
 

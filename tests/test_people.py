@@ -61,9 +61,9 @@ def test_a_row_waits_for_its_person_and_nobody_moves_up():
     assert set(second) == {2} and [first[i] for i in (10, 25, 35, 60, 79)] == [1, 0, 1, 0, 3]
 
 
-def test_a_flicker_and_a_double_are_nobody():
+def test_a_flicker_is_nobody():
     def scene(t):
-        return [(1, 0.3, 1), (1, 0.31, 0.98)] + [(2, 0.8, 0.5)] * int(1 < t < 1.25)
+        return [(1, 0.3, 1)] + [(2, 0.8, 0.5)] * int(1 < t < 1.25)
 
     assert list(map(set, follow(scene, 3))) == [{1}, {0}]
 

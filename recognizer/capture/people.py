@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from recognizer.capture.frame import Frame, Picture
-from recognizer.capture.pose import PoseEstimator
+from recognizer.capture.finder import in_blocks, one_by_one
+from recognizer.skeleton.layouts import MEDIAPIPE33
 from recognizer.capture.tracker import Tracker
 from recognizer.skeleton.clip import Clip, Floats
 
@@ -31,11 +32,16 @@ def _looks(everybody: Clip, picture: Picture) -> Floats:
 
 
 def poses(
-    frames: Iterable[Frame], task_file: Path | None = None
+    frames: Iterable[Frame], task_file: Path | None = None, live: bool = False
 ) -> Generator[tuple[Frame, Clip], None, None]:
-    """Each frame with its one-frame clip. MediaPipe is loaded before the first frame is taken."""
+    """Each frame with its one-frame clip. Unless it is `live`, frames are taken ahead."""
     tracker = Tracker()
-    with closing(PoseEstimator(task_file)) as estimator:
-        for frame in frames:
-            everybody = estimator.find(frame)
+    with closing((one_by_one if live else in_blocks)(frames, task_file)) as found:
+        for frame, some in found:
+            values = np.array([pose.values for pose in some], np.float32)
+            values = values.reshape(-1, 1, len(MEDIAPIPE33), 7)
+            height, width, _ = frame.picture.shape
+            image, world, visibility = values[..., :3], values[..., 3:6], values[..., 6]
+            times = np.array([frame.time])
+            everybody = Clip(MEDIAPIPE33, times, visibility, image, world, width / height)
             yield frame, tracker.follow(everybody, _looks(everybody, frame.picture))

@@ -14,7 +14,7 @@ _MEMORY = 2.0  # seconds that a lost person's row is kept for them
 _PROBATION = 3  # sightings before somebody joins another; most false poses last less
 _SETTLED = 8  # sightings before their clothes are known; the first are often of half a body
 _COAST = 0.7  # seconds that a lost person is taken to go on moving
-_TWIN = 0.25  # trunk sizes within which two poses are one body, found twice
+_CLEAR = 0.6  # trunk sizes from which two people do not overlap
 _UNLIKE = 45.0  # the difference in their clothes' colour, of 255, that counts as one trunk size
 _NEVER = 9.0
 
@@ -110,15 +110,10 @@ class Tracker:
             near = [track for track in free if costs[track, sighting] < _NEVER]
             fresh = _Track(sighting, time, time, np.zeros(2))
             pairs[sighting] = min(near, key=lambda t: costs[t, sighting], default=fresh)
-        kept: list[_Sighting] = []
-        for sighting in sorted(pairs, key=lambda s: (pairs[s].born, costs.get((pairs[s], s), 0))):
-            if all(other.distance(sighting.trunk) > _TWIN for other in kept):
-                kept.append(sighting)
-        for sighting in kept:
-            others = (other for other in kept if other is not sighting)
-            clear = all(other.distance(sighting.trunk) > 0.6 for other in others)
-            pairs[sighting].update(sighting, time, clear)
-        self._tracks += [pairs[s] for s in kept if pairs[s] not in self._tracks]
+        for sighting, track in pairs.items():
+            others = (other for other in pairs if other is not sighting)
+            track.update(sighting, time, all(o.distance(sighting.trunk) > _CLEAR for o in others))
+        self._tracks += [track for track in pairs.values() if track not in self._tracks]
 
     def _row_for(self, track: _Track, time: float) -> int | None:
         """Somebody who turns up as another is lost is most likely them, found in a new place."""

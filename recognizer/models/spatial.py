@@ -39,7 +39,7 @@ class AdaptiveConv(nn.Module):
     def forward(self, x: Tensor, links: Tensor | None = None) -> tuple[Tensor, Tensor]:
         embedded = self.embed(x).view(*x.shape[:3], 2, len(self.fixed), -1)
         source, target = embedded.permute(3, 0, 4, 1, 2, 5).flatten(-2)  # (N, K, V, T × width)
-        adaptive = (source @ target.mT / source.shape[-1]).softmax(-2)
+        adaptive = (source @ target.transpose(-1, -2) / source.shape[-1]).softmax(-2)
         gathered = _gather(x, self.fixed + self.learned + adaptive)
         mixed = linear(gathered, self.weight, self.bias.sum(0))
         return relu(self.norm(mixed) + self.shortcut(x)), adaptive
@@ -75,7 +75,7 @@ class MaskedConv(nn.Module):
         graph = (self.fixed * self.mask).expand(len(x), -1, -1, -1)
         if links is not None:
             graph = torch.cat([graph, links / 2], 1)
-        bias = graph.sum(2).mT @ self.bias  # It is added before the joints are mixed.
+        bias = graph.sum(2).transpose(-1, -2) @ self.bias  # It is added before the joints are mixed.
         mixed = linear(_gather(x, graph), self.weight) + bias[:, :, None]
         return relu(self.norm(mixed)), links
 

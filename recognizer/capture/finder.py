@@ -1,0 +1,103 @@
+"""Where to look for people: where they were a frame ago, and now and then everywhere."""
+
+import os
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from recognizer.capture.frame import Frame, Picture
+from recognizer.capture.pose import Pose, PoseEstimator, lent
+from recognizer.capture.tracker import PEOPLE
+from recognizer.skeleton.clip import Floats
+from recognizer.skeleton.layouts import MEDIAPIPE33
+
+_SCOUT = 8  # frames between looks for one more person
+_OPENING = 0.3  # seconds at a source's start in which it looks in every frame
+_BLOCK = 2 * _SCOUT  # frames of a file that one thread takes
+_THREADS = min(os.cpu_count() or 1, 4)
+_TWIN = 0.25  # trunk sizes within which two poses are one body, found twice
+_SPECK = 0.04  # of the picture's longer side: a smaller trunk is a false pose that has collapsed
+_NOSE, _TRUNK = MEDIAPIPE33.index("nose"), MEDIAPIPE33.find("nose", "shoulder", "hip")
+
+Found = tuple[Frame, list[Pose]]
+
+
+class Finder:
+    """Follows up to two people from frame to frame."""
+
+    def __init__(self, estimator: PoseEstimator, poses: list[Pose] | None = None) -> None:
+        self._estimator, self._poses = estimator, poses or []
+        self._wait, self._pause = 0, _SCOUT
+
+    def find(self, frame: Frame) -> list[Pose]:
+        """In no particular order."""
+        picture, poses = frame.picture, list[Pose]()
+        for last in self._poses:
+            poses += _if_new(self._estimator.pose(picture, last.region), poses, picture)
+        if len(poses) < len(self._poses):  # Whoever was lost may be back at once.
+            self._wait, self._pause = 0, 1
+        if not poses or (len(poses) < PEOPLE and (self._wait <= 0 or frame.time < _OPENING)):
+            self._wait, self._pause = self._pause, min(2 * self._pause, _SCOUT)
+            for found in self._estimator.detect(picture):
+                known = any(found.has_face_at(*pose.values[_NOSE, :2]) for pose in poses)
+                if len(poses) < PEOPLE and not known:
+                    poses += _if_new(self._estimator.pose(picture, found.region), poses, picture)
+        self._poses, self._wait = poses, self._wait - 1
+        return poses
+
+
+def _if_new(pose: Pose | None, others: list[Pose], picture: Picture) -> list[Pose]:
+    def trunk(one: Pose) -> Floats:
+        """Sorting makes it blind to MediaPipe swapping left and right."""
+        return np.sort(one.values[_TRUNK, :2] * picture.shape[1::-1], axis=0)
+
+    if pose is None:
+        return []
+    size = np.hypot(*np.ptp(own := trunk(pose), axis=0))
+    twin = any(np.hypot(*(trunk(other) - own).T).mean() < _TWIN * size for other in others)
+    return [] if twin or not size > _SPECK * max(picture.shape) else [pose]
+
+
+def one_by_one(frames: Iterable[Frame], task_file: Path | None) -> Generator[Found, None, None]:
+    """For a camera. MediaPipe is loaded before the first frame is taken."""
+    with lent(task_file) as estimator:
+        finder = Finder(estimator)
+        for frame in frames:
+            yield frame, finder.find(frame)
+
+
+def in_blocks(frames: Iterable[Frame], task_file: Path | None) -> Generator[Found, None, None]:
+    """For a file: each block starts afresh from the detector, so several can run at once.
+
+    Somebody whom the detector then misses is followed on from the block before. The result does
+    not depend on the number of threads.
+    """
+    frames, last = iter(frames), list[Pose]()
+    waiting: deque[Future[list[Found]]] = deque()
+    with ThreadPoolExecutor(_THREADS, "pose") as threads:
+        try:
+            while True:
+                while len(waiting) <= _THREADS and (block := list(islice(frames, _BLOCK))):
+                    waiting.append(threads.submit(list, one_by_one(block, task_file)))
+                if not waiting:
+                    return
+                found = _mended(waiting.popleft().result(), last, task_file)
+                last = found[-1][1]
+                yield from found
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+
+def _mended(block: list[Found], last: list[Pose], task_file: Path | None) -> list[Found]:
+    if len(block[0][1]) < len(last):
+        with lent(task_file) as estimator:
+            finder = Finder(estimator, last)
+            for i, (frame, fresh) in enumerate(block):
+                if len(poses := finder.find(frame)) <= len(fresh):
+                    break
+                block[i] = frame, poses
+    return block
