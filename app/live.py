@@ -25,6 +25,7 @@ from recognizer.segments import Analysis, Segment
 from recognizer.skeleton.clip import Clip
 from recognizer.skeleton.figure import Figure, Room
 
+_RATE = 200  # predictions a second, at most: one for every frame
 _RETRY = 1.0  # seconds between looks for a lost camera
 
 
@@ -44,7 +45,7 @@ class Live(Feed):
         self.source = source
         self.taps: list[Callable[[Clip], object]] = []  # called with each pose, off the GUI thread
         self._runtime, self._pose_model, self._turn = runtime, pose_model, turn
-        self._scene = Scene(runtime)
+        self._scene = Scene(runtime, _RATE)
         self._segments: list[Segment] = []
         self._counts: Counter[str] = Counter()
         self._began, self._seconds = time.perf_counter(), 0.0
@@ -122,7 +123,7 @@ class Live(Feed):
             self._job.check()
             taken = [moment for moment in waiting if moment]
             if self._scene.runtime is not self._runtime:
-                self._scene, latest = Scene(self._runtime), {}
+                self._scene, latest = Scene(self._runtime, _RATE), {}
             poses = Clip.join([moment.pose for moment in taken])
             self._seconds = float(poses.times[-1])
             try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import gc
+import sys
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +22,7 @@ from recognizer.skeleton.clip import Clip
 
 if TYPE_CHECKING:
     from recognizer.formats.arrays import Entry
+    from recognizer.members import Members
     from recognizer.runtime import Runtime
 
 _NO_CAMERA = (
@@ -33,6 +35,7 @@ class Session(QObject):
     """Every method returns at once."""
 
     loaded = pyqtSignal(str)  # a model, on this device
+    moved = pyqtSignal(str)  # to this device
     opening = pyqtSignal()  # the last feed is gone
     listed = pyqtSignal(object, int)  # a file's entries, and which one is being opened
     opened = pyqtSignal(Feed, object)  # and the clip, if it is of one
@@ -59,6 +62,7 @@ class Session(QObject):
             self.open, options.source, clip=options.clip, live=options.live
         )
         self._live = False
+        self._members: list[Members] = []  # the model's, and older ones that are still compiling
 
     def start(self) -> None:
         remembered = self._settings.text("model")
@@ -114,6 +118,8 @@ class Session(QObject):
         if self.feed:
             self.feed.stop()
         self.jobs.close()
+        for members in self._members:
+            members.close()
 
     def _load(self, model: Path) -> tuple[Runtime, str]:
         if self.runtime is None:
@@ -127,6 +133,12 @@ class Session(QObject):
         return Runtime(Checkpoint.load(model), choice.device), str(choice)
 
     def _loaded(self, model: Path, loaded: tuple[Runtime, str]) -> None:
+        members = loaded[0].members
+        members.notify = partial(self.jobs.job().post, self._noted)
+        members.compile_when_busy()
+        for old in self._members:
+            old.stop()
+        self._members = [*(old for old in self._members if old.compiling), members]
         if self.runtime:
             self.said.emit("model", "")
             self._settings.set("model", "" if model == DEFAULT_MODEL else str(model.absolute()))
@@ -138,6 +150,11 @@ class Session(QObject):
         elif self.feed:
             self.feed.use(self.runtime)
             self._caution()
+
+    def _noted(self, message: str) -> None:
+        self.said.emit("device", message)
+        if self.runtime and self.runtime.members.device.type == "cpu":
+            self.moved.emit("CPU")
 
     def _unusable(self, model: Path, error: Exception) -> None:
         message = describe(error)
@@ -232,4 +249,5 @@ def _import_everything() -> None:
     import recognizer.formats.writers  # noqa: F401
 
     torch.set_num_threads(1)  # One window is small, and MediaPipe needs the other cores.
+    sys.modules["cv2"].setNumThreads(0)  # Its small jobs are quicker without a pool.
     gc.freeze()  # Or each full collection would stop the window to walk through these libraries.

@@ -57,6 +57,7 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
         self._arrange()
         session.loaded.connect(self._loaded)
+        session.moved.connect(self._show_device)
         session.opening.connect(self._opening)
         session.listed.connect(self._listed)
         session.opened.connect(self._opened)
@@ -151,14 +152,17 @@ class MainWindow(QMainWindow):
         super().closeEvent(event)
 
     def _loaded(self, device: str) -> None:
-        model = self.session.model
-        name = "default model" if model == DEFAULT_MODEL else str(Path(*model.parts[-2:]))
-        self.status.show_device(f"{name}   ·   {device}")
+        self._show_device(device)
         self.known.show_rows(self._actions())
         self.menus.find_cameras()
         if self.session.feed:
             self.display.wait("…")
         self._enable(analysed=False)
+
+    def _show_device(self, device: str) -> None:
+        model = self.session.model
+        name = "default model" if model == DEFAULT_MODEL else str(Path(*model.parts[-2:]))
+        self.status.show_device(f"{name}   ·   {device}")
 
     def _actions(self) -> list[tuple[str, ...]]:
         runtime = self.session.runtime

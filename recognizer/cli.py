@@ -53,6 +53,12 @@ def _parser() -> argparse.ArgumentParser:
     other.add_argument("out", type=Path, metavar="OUT", help=", ".join(writers.WRITERS))
     other.add_argument("--force", action="store_true", help="replace OUT if it is there")
     add_reading(other)
+    portable = commands.add_parser(
+        "export", help="a checkpoint as ONNX, with its labels and settings"
+    )
+    portable.set_defaults(command=export)
+    portable.add_argument("model", type=Path, metavar="MODEL")
+    portable.add_argument("out", type=Path, metavar="OUT.onnx")
     return parser
 
 
@@ -68,8 +74,13 @@ class _Batch:
         checkpoint = Checkpoint.load(options.model or DEFAULT_MODEL)
         self.runtime = Runtime(checkpoint, choose_device(options.device).device)
         self.hints = hints_of(options).for_model(checkpoint.description.preprocessing.layout)
+        self.runtime.members.notify = _say
+        self.runtime.members.compile_when_busy()
         self.status = 0
         self._said: set[str] = set()
+
+    def close(self) -> None:
+        self.runtime.members.close()
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -90,7 +101,12 @@ class _Batch:
 
 
 def predict(options: argparse.Namespace) -> int:
-    batch = _Batch(options)
+    with closing(_Batch(options)) as batch:
+        _predict(batch, options)
+    return batch.status
+
+
+def _predict(batch: _Batch, options: argparse.Namespace) -> None:
     for name in options.sources:
         with batch.attempt():
             if isinstance(path := source(name), Camera):
@@ -103,7 +119,6 @@ def predict(options: argparse.Namespace) -> int:
                 with batch.attempt():
                     about = {"source": name} | ({"clip": entry.name} if len(found) > 1 else {})
                     _report(batch, options, about, entry.read())
-    return batch.status
 
 
 def _report(
@@ -147,7 +162,11 @@ def _poses(found: Camera | Path | Clip, pose_model: Path | None) -> Generator[Cl
 
 def watch(options: argparse.Namespace) -> None:
     """An action is printed as soon as it is recognised, so its `end` is provisional."""
-    batch = _Batch(options)
+    with closing(_Batch(options)) as batch:
+        _watch(batch, options)
+
+
+def _watch(batch: _Batch, options: argparse.Namespace) -> None:
     batch.caution(found := _opened(options, batch.hints))
     scene = Scene(batch.runtime)
     found = identified(found, batch.runtime) if isinstance(found, Clip) else found
@@ -179,6 +198,15 @@ def convert(options: argparse.Namespace) -> None:
         raise InputError(f"{options.source}: {NOBODY}")
     if notes := writers.save(clip, out):
         _say(f"{out}: written with {', '.join(notes)}")
+
+
+def export(options: argparse.Namespace) -> None:
+    from recognizer import exporting
+
+    if options.out.suffix.lower() != ".onnx":
+        raise InputError(f"{options.out}: the name must end in .onnx")
+    difference = exporting.export(Checkpoint.load(options.model), options.out)
+    _say(f"{options.out}: its scores are within {difference:.0e} of torch's")
 
 
 def main(arguments: list[str] | None = None) -> int:

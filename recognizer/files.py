@@ -1,18 +1,25 @@
-"""Writing files so that a crash never leaves half of one."""
+"""Where files go, and writing them so that a crash never leaves half of one."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from platformdirs import user_cache_path
+
 from recognizer.errors import reading
+
+
+def cache_folder() -> Path:
+    return user_cache_path("eegcn-live", appauthor=False)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes `path`'s place only once it is whole and on the disk."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    draft = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.part")
     with reading(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:

@@ -9,6 +9,7 @@ from torch import Tensor
 from recognizer.attention import Attention, Graphs
 from recognizer.checkpoint import Checkpoint
 from recognizer.labels import IDLE, OTHER
+from recognizer.members import Members
 from recognizer.models import Output
 from recognizer.skeleton.clip import Clip, Floats
 from recognizer.skeleton.features import features
@@ -28,30 +29,30 @@ class Runtime:
     def __init__(self, checkpoint: Checkpoint, device: torch.device | str = "cpu") -> None:
         self.description = description = checkpoint.description
         self.labels = description.labels
-        self._device = device
-        self._networks = [network.to(device).eval() for network in checkpoint.networks]
-        convolutions: list[Any] = [block.spatial for block in self._networks[0].blocks]
+        self.members = Members(checkpoint, torch.device(device))
+        first = self.members.checkpoint.networks[0]
+        convolutions: list[Any] = [block.spatial for block in first.blocks]
         self._graphs: list[tuple[Any, ...]] = [
             (one, *map(_array, one.constant())) for one in convolutions
         ]
         self._membership = description.membership()
+        self._outside = np.where(self._membership.numpy(), 0, -np.inf)
+        self._classifier = list(map(_array, first.classifier.parameters()))
         self._needs = torch.tensor(
             [[description.needs.get(label) == part for label in self.labels] for part in PARTS]
         ).float()
-        self._fallback = next(
-            (self.labels.index(n) for n in (OTHER, IDLE) if n in self.labels), None
+        fallback = next((label for label in (OTHER, IDLE) if label in self.labels), None)
+        self._fallback = (
+            torch.tensor([x == fallback for x in self.labels]) * 1.0 if fallback else None
         )
 
     @torch.no_grad()
     def run(self, points: Tensor, seen: Tensor) -> Scores:
         """Score (N, M, T, V, D) windows."""
         preprocessing = self.description.preprocessing
-        moved = points.to(self._device), seen.to(self._device)
-        outputs = [
-            network(features(*moved, preprocessing, streams))
-            for network, streams in zip(self._networks, self.description.members, strict=True)
-        ]
-        logits = torch.stack([output.logits for output in outputs]).cpu()
+        streams = self.description.members
+        outputs = self.members([features(points, seen, preprocessing, one) for one in streams])
+        logits = torch.stack([output.logits for output in outputs])
         in_view = parts_in_view(seen, preprocessing.layout)
         return Scores(self.merge(logits, in_view, self.description.temperature), in_view, outputs)
 
@@ -63,8 +64,7 @@ class Runtime:
         scores = (logits / temperature).softmax(-1).mean(0) @ self._membership
         if self._fallback is not None:
             unseen = scores * ((~in_view).float() @ self._needs)
-            scores = scores - unseen
-            scores[:, self._fallback] += unseen.sum(-1)
+            scores = scores - unseen + unseen.sum(-1, keepdim=True) * self._fallback
         return scores
 
     def ranked(self, scores: Floats) -> dict[str, float]:
@@ -79,9 +79,9 @@ class Runtime:
 
     @torch.no_grad()
     def explain(self, scores: Scores, window: int, leader: str) -> Attention:
-        output, network = scores.outputs[0], self._networks[0]
-        logits = output.logits[window].float().cpu()
-        strongest = logits[:, None].masked_fill(self._membership == 0, -torch.inf).argmax(0)
+        output = scores.outputs[0]
+        logits = output.logits.numpy()[window]
+        strongest = (logits[:, None] + self._outside).argmax(0)
         graphs = [
             Graphs(
                 fixed,
@@ -99,9 +99,9 @@ class Runtime:
             _array(output.features[window]),
             self.labels,
             leader,
-            *(_array(x.cpu()[strongest]) for x in (*network.classifier.parameters(), logits)),
+            *(values[strongest] for values in (*self._classifier, logits)),
         )
 
 
 def _array(tensor: Tensor) -> Floats:
-    return tensor.detach().float().cpu().numpy()
+    return tensor.numpy(force=True).astype(np.float32, copy=False)

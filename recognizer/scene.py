@@ -12,7 +12,8 @@ from recognizer.runtime import Runtime
 from recognizer.segments import Segment
 from recognizer.skeleton.clip import GONE, Clip, main_people
 from recognizer.skeleton.window import present
-from recognizer.streaming import ActionStream
+from recognizer.streaming import ActionStream, push_together
+from recognizer.windows import RATE
 
 
 def identified(clip: Clip, runtime: Runtime) -> Clip:
@@ -24,11 +25,11 @@ def identified(clip: Clip, runtime: Runtime) -> Clip:
 class Scene:
     """Recognises one source. Push it a frame at a time, or a whole clip."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self.runtime = runtime
+    def __init__(self, runtime: Runtime, rate: float = RATE) -> None:
+        self.runtime, self._rate = runtime, rate
         self._preprocessing = runtime.description.preprocessing
         self._together = self._preprocessing.people > 1
-        self._streams = {0: ActionStream(runtime)}
+        self._streams = {0: ActionStream(runtime, rate=rate)}
         self._prominence = np.zeros(1)
         self._taken: dict[int, int] = {}
         self._lead, self._lead_seen = 0, -math.inf
@@ -41,13 +42,15 @@ class Scene:
     def push(self, clip: Clip, live: bool = False) -> list[Prediction]:
         """The predictions that these frames make due. `live` gives the newest, with attention."""
         if self._together:
-            stream = self._streams[0]
-            return [p for rows, part in self._led(clip) for p in stream.push(part, live, rows)]
+            stream, predictions = self._streams[0], []
+            for stream.rows, part in self._led(clip):
+                predictions += stream.push(part, live)
+            return predictions
         self._prominence = clip.prominence() + self._prominence
         for row in np.flatnonzero(self._prominence).tolist():
             if row not in self._streams:
-                self._streams[row] = ActionStream(self.runtime, person=row)
-        return [p for stream in self._streams.values() for p in stream.push(clip, live)]
+                self._streams[row] = ActionStream(self.runtime, person=row, rate=self._rate)
+        return push_together(list(self._streams.values()), clip, live)
 
     def take_new(self) -> list[Segment]:
         """The segments that have begun since the last call."""

@@ -10,7 +10,7 @@ from torch import Tensor
 from recognizer.skeleton.clip import GONE, SILENCE, Clip
 from recognizer.skeleton.window import Preprocessing, present, resample
 
-RATE = 15  # windows a second, at most
+RATE = 15  # windows a second, at most, in a file
 
 
 class Windows(NamedTuple):
@@ -49,8 +49,8 @@ def window_at(
 class WindowCutter:
     """Gives the same windows whether it is fed frame by frame or a whole file at once."""
 
-    def __init__(self, preprocessing: Preprocessing) -> None:
-        self._preprocessing = preprocessing
+    def __init__(self, preprocessing: Preprocessing, rate: float = RATE) -> None:
+        self._preprocessing, self._rate = preprocessing, rate
         self._history: tuple[Tensor, ...] = ()  # times, points, seen: only frames with the person
         self._since: float | None = None
         self._last_seen = self._tick = -math.inf
@@ -82,7 +82,7 @@ class WindowCutter:
             if here:
                 self._last_seen = time
                 self._since = time if self._since is None else self._since
-            tick = math.floor(time * RATE + 0.25)
+            tick = math.floor(time * self._rate + 0.25)
             if tick > self._tick and (here or self._since is None):
                 self._tick = tick
                 if (

@@ -12,7 +12,7 @@ from PyQt6.QtGui import QDropEvent, QImage
 from PyQt6.QtWidgets import QWidget
 
 from recognizer import formats
-from recognizer.capture.pose import PoseEstimator
+from recognizer.capture.finder import Finder
 from recognizer.capture.video import video_frames
 from recognizer.formats import recording
 from recognizer.models import NETWORKS
@@ -215,7 +215,9 @@ def test_every_view_saves_as_png_svg_and_numbers(start, wave_file, tmp_path):
         for suffix in ("png", "svg", "npz"):
             user.window.exports.view(view) if view else user.press("Ctrl+Shift+S")
             user.saves(tmp_path / f"{i}.{suffix}")
-        assert QImage(str(tmp_path / f"{i}.png")).width() == 2 * (view or user.explorer.page).width()
+        assert (
+            QImage(str(tmp_path / f"{i}.png")).width() == 2 * (view or user.explorer.page).width()
+        )
         shapes = [e.tag.split("}")[1] for e in ElementTree.parse(tmp_path / f"{i}.svg").iter()]
         assert len(shapes) > 15 and "image" not in shapes
     body, bars, timeline, graph, gates, evidence = (
@@ -270,10 +272,8 @@ def test_a_video_is_shown_as_it_is_analysed_and_that_can_be_cancelled(start, tmp
     path = write_video(
         tmp_path / "v.mp4", (np.full((90, 120, 3), 4 * i, np.uint8) for i in range(60))
     )
-    go_on, find = threading.Event(), PoseEstimator.find
-    monkeypatch.setattr(
-        PoseEstimator, "find", lambda *a: (a[1].time < 1 or go_on.wait(60), find(*a))[1]
-    )
+    go_on, find = threading.Event(), Finder.find
+    monkeypatch.setattr(Finder, "find", lambda *a: (a[1].time < 1 or go_on.wait(60), find(*a))[1])
     user = start(path)
     user.shows(user.panel.action, "no person")
     user.transport.playback.seek(3)
@@ -294,7 +294,7 @@ def test_a_real_video_is_not_posed_again_for_another_model(start, data, tmp_path
     assert user.stage.view.picture.shape == (480, 640, 3) and not user.stage.look.mirrored
     user.press("Ctrl+Shift+E")
     assert next(video_frames(user.saves(tmp_path / "a.mp4"))).picture.shape == (480, 640, 3)
-    monkeypatch.setattr(PoseEstimator, "find", None)
+    monkeypatch.setattr(Finder, "find", None)
     user.window.open(sensor_model(tmp_path, "agcn"))
     user.until(lambda: len(user.panel.bars.scores) == 2)
 

@@ -7,7 +7,7 @@ from PyQt6.QtGui import QPalette
 
 from recognizer import formats
 from recognizer.analysis import analyse
-from recognizer.capture.pose import PoseEstimator
+from recognizer.capture.finder import Finder
 from recognizer.formats import recording
 from recognizer.options import DEFAULT_MODEL
 from recognizer.runtime import Runtime
@@ -148,9 +148,9 @@ def test_the_picture_does_not_wait_for_a_slow_model(start, wave_file, monkeypatc
 
 
 def test_the_picture_does_not_wait_for_mediapipe(start, camera, monkeypatch):
-    user, go_on, find, shown = start(), threading.Event(), PoseEstimator.find, []
+    user, go_on, find, shown = start(), threading.Event(), Finder.find, []
     user.shows(user.panel.action, "no person")
-    monkeypatch.setattr(PoseEstimator, "find", lambda *a: (go_on.wait(60), find(*a))[1])
+    monkeypatch.setattr(Finder, "find", lambda *a: (go_on.wait(60), find(*a))[1])
     user.session.feed.viewed.connect(shown.append)
     user.until(lambda: len(shown) > 10)
     go_on.set()

@@ -11,6 +11,7 @@ from app.feed import View
 from app.views.canvas import CENTRE, LEFT, pen, write
 from app.views.heatmap import Cell
 from recognizer.attention import Attention, Focus
+from recognizer.capture.frame import Picture
 from recognizer.prediction import Prediction
 from recognizer.skeleton.clip import Floats
 from recognizer.skeleton.figure import Figure, Room
@@ -64,16 +65,12 @@ def draw_view(
     )
     box.moveCenter(area.center())
     if picture is not None and style.picture:
-        image = QImage(
-            picture.data, *picture.shape[1::-1], picture.strides[0], QImage.Format.Format_RGB888
-        )  # type: ignore[call-overload]
-        painter.save()
-        if style.mirrored:
-            painter.translate(2 * box.center().x(), 0)
-            painter.scale(-1, 1)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(box, image.convertToFormat(QImage.Format.Format_RGB32))
-        painter.restore()
+        ratio = device.devicePixelRatioF() if (device := painter.device()) else 1
+        size = max(round(box.width() * ratio), 1), max(round(box.height() * ratio), 1)
+        pixels = _fitted(picture, size, style.mirrored)
+        image = QImage(pixels.data, *size, 4 * size[0], QImage.Format.Format_RGB32)  # type: ignore[call-overload]
+        image.setDevicePixelRatio(ratio)
+        painter.drawImage(box.topLeft().toPoint(), image)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if view.synthetic:
         painter.setPen(theme.EVIDENCE)
@@ -104,6 +101,14 @@ def draw_view(
         if words:
             _tag(painter, area, drawn, person, ": ".join(words), person == row)
     return drawn
+
+
+def _fitted(picture: Picture, size: tuple[int, int], mirrored: bool) -> Picture:
+    """Ready to be copied to the screen. OpenCV does this several times faster than QPainter."""
+    import cv2
+
+    pixels = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_RGB2BGRA), size)
+    return np.asarray(cv2.flip(pixels, 1) if mirrored else pixels, np.uint8)
 
 
 def _in_room(painter: QPainter, area: QRectF, room: Room, points: Floats, style: Style) -> Floats:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from recognizer.capture.frame import Frame, Picture
 from recognizer.capture.finder import in_blocks, one_by_one
-from recognizer.skeleton.layouts import MEDIAPIPE33
+from recognizer.capture.frame import Frame, Picture
 from recognizer.capture.tracker import Tracker
 from recognizer.skeleton.clip import Clip, Floats
+from recognizer.skeleton.layouts import MEDIAPIPE33
 
 _TRUNK = ("left_shoulder", "right_shoulder", "left_hip", "right_hip")
 _SPOTS = np.array(

@@ -122,7 +122,8 @@ class PoseEstimator:
         if any(packet.is_empty() for packet in found.values()):
             return []
         faces, regions = (
-            packet_getter.get_proto_list(found[name]) for name in ("detections", "expanded_pose_rects")
+            packet_getter.get_proto_list(found[name])
+            for name in ("detections", "expanded_pose_rects")
         )
         return [
             Detection(face.location_data.relative_bounding_box, region)

@@ -75,7 +75,9 @@ class MaskedConv(nn.Module):
         graph = (self.fixed * self.mask).expand(len(x), -1, -1, -1)
         if links is not None:
             graph = torch.cat([graph, links / 2], 1)
-        bias = graph.sum(2).transpose(-1, -2) @ self.bias  # It is added before the joints are mixed.
+        bias = (
+            graph.sum(2).transpose(-1, -2) @ self.bias
+        )  # It is added before the joints are mixed.
         mixed = linear(_gather(x, graph), self.weight) + bias[:, :, None]
         return relu(self.norm(mixed)), links
 

@@ -36,6 +36,17 @@ def standard_body(layout: Layout) -> tuple[Tensor, Tensor]:
 
 
 @cache
+def parents_of(layout: Layout, device: torch.device) -> Tensor:
+    return torch.tensor(layout.parents, device=device)
+
+
+@cache
+def marked(layout: Layout, device: torch.device, *parts: str) -> Tensor:
+    """(V,) ones at `layout.find(*parts)`."""
+    return torch.tensor([float(joint.endswith(parts)) for joint in layout.joints], device=device)
+
+
+@cache
 def _standard_lengths(layout: Layout, device: torch.device) -> Tensor:
     points, known = standard_body(layout)
     parents = list(layout.parents)
@@ -51,10 +62,10 @@ def body_scale(points: Tensor, seen: Tensor, layout: Layout) -> Tensor:
     It is the 70th percentile of the visible bones' lengths against the standard body's. That holds
     without hips, side-on, and when a limb points at the camera.
     """
-    parents = list(layout.parents)
+    parents = parents_of(layout, points.device)
     standard = _standard_lengths(layout, points.device)
-    ratios = (points - points[..., parents, :]).norm(dim=-1) / standard.clamp(min=1e-6)
-    usable = (seen & seen[..., parents] & (standard > 0)).flatten(1)
+    ratios = (points - points.index_select(-2, parents)).norm(dim=-1) / standard.clamp(min=1e-6)
+    usable = (seen & seen.index_select(-1, parents) & (standard > 0)).flatten(1)
     ranked = ratios.flatten(1).masked_fill(~usable, torch.inf).sort().values
     scale = ranked.gather(1, (usable.sum(1, keepdim=True) * 0.7).long())[:, 0]
-    return torch.where(scale.isfinite() & (scale > 1e-6), scale, 1)
+    return torch.where((scale < torch.inf) & (scale > 1e-6), scale, 1)

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from recognizer.skeleton.body import parents_of
 from recognizer.skeleton.normalise import about_hips, about_neck, like_ntu
 from recognizer.skeleton.window import Preprocessing
 
@@ -26,14 +27,15 @@ def features(
     A missing joint is zero, and so is a bone or a motion unless both of its ends are seen.
     """
     layout, rule = preprocessing.layout, preprocessing.normalisation
-    parents, mask = list(layout.parents), seen[..., None]
+    parents, mask = parents_of(layout, points.device), seen[..., None].to(points.dtype)
     joints = (points if rule == "kinetics" else _NORMALISE[rule](points, seen, layout)) * mask
-    bone_mask = mask & mask[..., parents, :]
-    bones = (joints - joints[..., parents, :]) * bone_mask
+    bone_mask = mask * mask.index_select(3, parents)
+    bones = (joints - joints.index_select(3, parents)) * bone_mask
     every = (joints, bones, _motion(joints, mask), _motion(bones, bone_mask))
     chosen = [every[STREAMS.index(name)] for name in streams]
-    return torch.cat([*chosen, mask.float()] if rule in _MASKED else chosen, -1)
+    return torch.cat([*chosen, mask] if rule in _MASKED else chosen, -1)
 
 
 def _motion(values: Tensor, mask: Tensor) -> Tensor:
-    return pad(values.diff(dim=2) * (mask[:, :, 1:] & mask[:, :, :-1]), (0, 0, 0, 0, 0, 1))
+    steps = (values[:, :, 1:] - values[:, :, :-1]) * (mask[:, :, 1:] * mask[:, :, :-1])
+    return pad(steps, (0, 0, 0, 0, 0, 1))

@@ -4,16 +4,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from recognizer.skeleton.body import body_scale
+from recognizer.skeleton.body import body_scale, marked
 from recognizer.skeleton.layout import Layout
 
 _FARTHEST = 5.0  # metres from the centre; anything beyond is a tracking fault
 
 
-def _centre(points: Tensor, seen: Tensor, joints: list[int], over: tuple[int, ...]) -> Tensor:
-    """The mean of these joints. Where none is seen, all the others stand in for them."""
-    weights = seen * 1e-6
-    weights[..., joints] *= 1e6
+def _centre(points: Tensor, seen: Tensor, joints: Tensor, over: tuple[int, ...]) -> Tensor:
+    """The mean of the (V,) marked joints. Where none is seen, all the others stand in for them."""
+    weights = seen * joints.clamp(min=1e-6)
     weights = weights / weights.sum(over, keepdim=True).clamp(min=1e-9)
     return (points * weights[..., None]).sum(over, keepdim=True)
 
@@ -25,13 +24,13 @@ def _in_metres(points: Tensor, seen: Tensor, layout: Layout) -> Tensor:
 
 def about_neck(points: Tensor, seen: Tensor, layout: Layout) -> Tensor:
     """From the first person's mean neck in the window. Centring each frame would erase jumps."""
-    centre = _centre(points[:, :1], seen[:, :1], layout.find("neck"), (2, 3))
+    centre = _centre(points[:, :1], seen[:, :1], marked(layout, points.device, "neck"), (2, 3))
     return _in_metres(points - centre, seen, layout)
 
 
 def about_hips(points: Tensor, seen: Tensor, layout: Layout) -> Tensor:
     """From each person's hips in each frame, which is all that MediaPipe's 3D landmarks know."""
-    return _in_metres(points - _centre(points, seen, layout.find("hip"), (3,)), seen, layout)
+    return _in_metres(points - _centre(points, seen, marked(layout, points.device, "hip"), (3,)), seen, layout)
 
 
 def like_ntu(points: Tensor, seen: Tensor, layout: Layout) -> Tensor:

@@ -5,7 +5,8 @@ import tempfile
 from pathlib import Path
 
 from recognizer.errors import InputError, reading
-from train.datasets.videos import cache_folder, digest
+from recognizer.files import cache_folder
+from train.datasets.videos import digest
 
 _LARGEST_UNPACKED = 4 * 2**30
 

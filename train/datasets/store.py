@@ -12,11 +12,10 @@ import numpy as np
 from tqdm import tqdm
 
 from recognizer.errors import InputError, reading
-from recognizer.files import replacing
+from recognizer.files import cache_folder, replacing
 from recognizer.skeleton.clip import Clip, Floats
 from recognizer.skeleton.layout import Layout
 from train.datasets.items import Item
-from train.datasets.videos import cache_folder
 from train.messages import say
 
 _VERSION = 2  # Raise it when the same files would give other clips.

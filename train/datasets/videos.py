@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from platformdirs import user_cache_path
-
 from recognizer import formats
 from recognizer.errors import reading
+from recognizer.files import cache_folder
 from recognizer.formats import recording
 from recognizer.skeleton.clip import Clip, main_people
 
@@ -18,10 +17,6 @@ if TYPE_CHECKING:
 _POSE_VERSION = 2  # Raise it when the same video would give other landmarks.
 
 Edit = Callable[[Iterable["Frame"]], Iterable["Frame"]]
-
-
-def cache_folder() -> Path:
-    return user_cache_path("eegcn-live", appauthor=False)
 
 
 def digest(path: Path) -> str:

@@ -17,6 +17,8 @@ from train.messages import say
 from train.takes import Role
 from train.team import Team
 
+_MANY = 100  # clips, from which compiling pays
+
 
 def evaluate(options: argparse.Namespace, layout: Layout | None, team: Team) -> None:
     runtimes = [Runtime(Checkpoint.load(path), team.device) for path in options.models]
@@ -31,6 +33,8 @@ def evaluate(options: argparse.Namespace, layout: Layout | None, team: Team) -> 
     first = None
     for path, runtime in zip(options.models, runtimes, strict=True):
         _warn(path, runtime, dataset, options.part)
+        if len(dataset.items(options.part)) >= _MANY:
+            runtime.members.compile()
         card = None
         if isinstance(dataset, Trimmed):
             tested = options.part == "test" and dataset.name != "folders"

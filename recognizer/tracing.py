@@ -1,0 +1,53 @@
+"""Torch modules as ONNX. The networks keep their one definition, and are traced."""
+
+import io
+import warnings
+from copy import deepcopy
+
+import torch
+from torch import Tensor, nn
+
+from recognizer.models import Network
+from recognizer.models.layers import Norm
+
+
+class _Affine(nn.Module):
+    """A trained batch norm, in the form that a runtime folds into the layer before it."""
+
+    def __init__(self, norm: Norm) -> None:
+        super().__init__()
+        assert norm.running_var is not None and norm.running_mean is not None
+        self.num_features = norm.num_features
+        self.scale = nn.Buffer((norm.weight / (norm.running_var + norm.eps).sqrt()).detach())
+        self.shift = nn.Buffer((norm.bias - norm.running_mean * self.scale).detach())
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * self.scale + self.shift
+
+
+def frozen(network: Network) -> Network:
+    """A copy that is only good for tracing."""
+    copy = deepcopy(network).cpu().eval().requires_grad_(False)
+    for parent in list(copy.modules()):
+        for name, child in parent.named_children():
+            if isinstance(child, Norm):
+                setattr(parent, name, _Affine(child))
+    return copy
+
+
+def traced(
+    module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], any_batch: bool
+) -> bytes:
+    file, names = io.BytesIO(), [*inputs, *outputs]
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        torch.onnx.export(
+            module.eval(),
+            tuple(inputs.values()),
+            file,  # type: ignore[arg-type]
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={name: {0: "windows"} for name in names} if any_batch else None,
+            opset_version=17,
+            dynamo=False,  # It takes a second or two, and needs no further package.
+        )
+    return file.getvalue()
