@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from recognizer.models import Network
 from recognizer.models.layers import Norm
+from recognizer.models.temporal import TemporalConv
 
 
 class _Affine(nn.Module):
@@ -30,7 +31,8 @@ def frozen(network: Network) -> Network:
     copy = deepcopy(network).cpu().eval().requires_grad_(False)
     for parent in list(copy.modules()):
         for name, child in parent.named_children():
-            if isinstance(child, Norm):
+            # After a convolution, folding would leave OpenVINO with two real transposes.
+            if isinstance(child, Norm) and not isinstance(parent, TemporalConv):
                 setattr(parent, name, _Affine(child))
     return copy
 

@@ -8,7 +8,7 @@ from torch.nn.functional import batch_norm, conv2d, relu
 
 
 def bn(x, norm):
-    return batch_norm(x, norm.running_mean, norm.running_var, norm.weight, norm.bias)
+    return batch_norm(x, norm.running_mean, norm.running_var, norm.weight, norm.bias, norm.training)
 
 
 def conv1x1(x, weight, bias, stride=1):
@@ -61,7 +61,7 @@ def temporal(f, layer, shortcut, kernels, stride):
 def ee_gcn(x, network, architecture, parents):
     """(N, C, T, V, M) to logits, and the last block's C and gates."""
     n, c, t, v, m = x.shape
-    a = fixed_graph(parents)
+    a = fixed_graph(parents).to(x.device)
     f = bn(x.permute(0, 4, 3, 1, 2).reshape(n, m * v * c, t), network.norm)
     f = f.view(n * m, v, c, t).permute(0, 2, 3, 1)
     for block, stride in zip(network.blocks, architecture.strides, strict=True):

@@ -32,7 +32,7 @@ def train(
 ) -> None:
     start = Checkpoint.load(options.init) if options.init else None
     with team.one_first():
-        description, fed = _prepare(options, dataset, layout, team, start)
+        description, fed = prepare(options, dataset, layout, team, start)
     _announce(description, fed, team)
     torch.manual_seed(fed.recipe.seed)
     model = Checkpoint(description, [network.to(team.device) for network in description.build()])
@@ -63,7 +63,7 @@ def train(
         print(out / MODEL_FILE)
 
 
-def _prepare(
+def prepare(
     options: argparse.Namespace,
     dataset: Dataset,
     layout: Layout | None,

@@ -30,7 +30,9 @@ def about_neck(points: Tensor, seen: Tensor, layout: Layout) -> Tensor:
 
 def about_hips(points: Tensor, seen: Tensor, layout: Layout) -> Tensor:
     """From each person's hips in each frame, which is all that MediaPipe's 3D landmarks know."""
-    return _in_metres(points - _centre(points, seen, marked(layout, points.device, "hip"), (3,)), seen, layout)
+    return _in_metres(
+        points - _centre(points, seen, marked(layout, points.device, "hip"), (3,)), seen, layout
+    )
 
 
 def like_ntu(points: Tensor, seen: Tensor, layout: Layout) -> Tensor:

@@ -1,0 +1,81 @@
+"""The longest that each action keeps the window from answering, on large inputs."""
+
+import pickle
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.footage import lengthened
+from benchmarks.measure import Row
+from benchmarks.window import long_recording, opened, until
+from recognizer import formats
+from recognizer.checkpoint import Checkpoint
+from recognizer.formats import writers
+from tests import sets
+
+_CLIPS = 114_480
+
+
+def _many_clips(folder: Path) -> Path:
+    """As large as NTU-120, but sparse."""
+    path = folder / "train_data.npy"
+    clips = np.lib.format.open_memmap(path, "w+", np.float32, (_CLIPS, 3, 300, 25, 2))  # type: ignore[no-untyped-call]
+    clips[0, :, :80, :, 0] = sets.motion(0, frames=80).transpose(2, 0, 1)
+    names = [sets.ntu_name(person=i // 120 % 999, action=i % 120) for i in range(_CLIPS)]
+    (folder / "train_label.pkl").write_bytes(
+        pickle.dumps((names, [i % 120 for i in range(_CLIPS)]))
+    )
+    return path
+
+
+def _stall(action: Callable[[], object], seconds: float = 4.0) -> float:
+    beats = [time.perf_counter()]
+    action()
+
+    def beat() -> bool:
+        beats.append(time.perf_counter())
+        return beats[-1] > beats[0] + seconds
+
+    until(beat, 2)
+    return float(np.diff(beats).max())
+
+
+def rows(video: Path, folder: Path) -> Iterator[Row]:
+    from benchmarks.networks import FULL
+
+    hour, many = long_recording(60, folder), _many_clips(folder)
+    large = lengthened(video, (3840, 2160), 3, folder / "4k.mp4")
+    minutes = formats.load(long_recording(6, folder))
+    for suffix in (".csv", ".json", ".skeleton"):
+        writers.save(minutes, folder / f"minutes{suffix}")
+    Checkpoint(FULL, FULL.build()).save(model := folder / "full.safetensors")
+    window = opened(video)
+    until(lambda: window.display.panel.bars.scores)
+    transport, menus = window.display.transport, window.menus
+    actions: dict[str, Callable[[], object]] = {
+        "opening a 4K video": lambda: window.open(large),
+        "a live source": lambda: window.session.open(video, live=True),
+        "recording": window.record,
+        "opening an hour": lambda: window.open(hour),
+        "seeking": lambda: transport.do(lambda playback: playback.seek(60)),
+        "another theme": menus.themes.actions()[2].trigger,
+        "opening a table": lambda: window.open(folder / "minutes.csv"),
+        "opening JSON": lambda: window.open(folder / "minutes.json"),
+        "opening NTU text": lambda: window.open(folder / "minutes.skeleton"),
+        "opening 114,480 clips": lambda: window.open(many),
+        "searching them": lambda: window.clips.search.setText("hand p003"),
+        "switching to `ee-gcn`": lambda: window.open(model),
+        "compiling it": lambda: None,
+        "saving a view": lambda: window.exports.view(window.display.panel.explorer.page),
+    }
+    stalls = {name: _stall(action) for name, action in actions.items()}
+    window.close()
+    print(", ".join(f"{name} {1000 * s:.0f} ms" for name, s in stalls.items()), file=sys.stderr)
+    worst = max(stalls, key=stalls.__getitem__)
+    figure = f"{stalls[worst] / 0.1:.1f}× as long ({worst})"
+    yield Row(
+        f"the window's longest stall in {len(stalls)} actions", "100 ms", figure, "1× at most"
+    )

@@ -1,0 +1,117 @@
+"""The real window, under a display: live on 720p, on an hour of skeletons, and at its busiest."""
+
+import gc
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PyQt6.QtCore import QEventLoop, Qt, QTimer
+from PyQt6.QtWidgets import QApplication
+
+from app.launch import parser
+from app.window import MainWindow
+from benchmarks.footage import FPS, bare_loop, lengthened
+from benchmarks.measure import Row, seconds
+from recognizer import formats
+from recognizer.formats import recording
+from recognizer.options import DEMO
+
+_WARM, _WATCHED = 10, 30  # seconds
+
+
+@cache
+def _application() -> QApplication:
+    (application := QApplication([])).setStyle("Fusion")
+    return application
+
+
+def opened(*arguments: object) -> MainWindow:
+    _application()
+    window = MainWindow(parser().parse_args(list(map(str, arguments))))
+    window.resize(1280, 720)
+    window.show()
+    return window
+
+
+def until(condition: Callable[[], object], every: int = 20) -> None:
+    loop, timer = QEventLoop(), QTimer()
+    timer.setTimerType(Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: loop.quit() if condition() else None)
+    timer.start(every)
+    loop.exec()
+
+
+def wait(duration: float) -> None:
+    end = time.perf_counter() + duration
+    until(lambda: time.perf_counter() > end, 100)
+
+
+def watch(window: MainWindow) -> list[float]:
+    """From now on, each prediction's seconds from its frame's capture until it has been drawn."""
+    delays: list[float] = []
+    feed: Any = window.session.feed
+
+    def drawn(captured: float) -> None:
+        delays.append(time.perf_counter() - captured)
+
+    # A timer of no length fires once the paint that is pending has been done.
+    feed.timed.connect(lambda captured: QTimer.singleShot(0, lambda: drawn(captured)))
+    return delays
+
+
+def live(video: Path, folder: Path) -> Iterator[Row]:
+    video = lengthened(video, (1280, 720), _WARM + _WATCHED + 10, folder / "720p.mp4")
+    window = opened(video, "--live")
+    window.known.show()
+    until(lambda: window.display.panel.bars.scores)
+    wait(_WARM)
+    delays = watch(window)
+    frames = FPS * seconds(lambda: wait(_WATCHED))
+    window.close()
+    dropped, slow = max(1 - len(delays) / frames, 0), np.percentile(delays, 95) / bare_loop(video)
+    work = "the window on 720p at 30 fps, a prediction every frame"
+    yield Row(work, "the source's rate", f"{dropped:.1%} dropped", "under 1%")
+    work = "frame captured to label drawn, 95th percentile"
+    yield Row(work, "MediaPipe's own time", f"{slow:.1f}× as long", "2.5× at most")
+
+
+def analysed(window: MainWindow) -> Any:
+    transport = window.display.transport
+    until(lambda: transport.playback and transport.playback.study.top is not None)
+    return transport.playback
+
+
+def long_recording(minutes: int, folder: Path) -> Path:
+    demo, frames = formats.load(DEMO), np.arange(minutes * 60 * FPS)
+    clip = replace(demo[frames % len(demo)], times=frames / FPS)
+    recording.save(clip, path := folder / f"{minutes}.eegcn")
+    return path
+
+
+def _resident() -> int:
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096
+
+
+def hour(folder: Path) -> Iterator[Row]:
+    """Memory is what the process holds afterwards, less the file's size."""
+    (short, long), taken, held, seeks = (long_recording(m, folder) for m in (6, 60)), [], [], []
+    window = opened(short)
+    analysed(window)
+    for path in (short, long):
+        window.open(path)
+        taken.append(seconds(lambda: analysed(window).play(False)))
+        playback, times = analysed(window), []
+        for share in np.random.default_rng(0).random(50):
+            playback.seek(share * playback.poses.span[1])
+            times.append(seconds(lambda p=playback: until(lambda: p.settled, 1)))  # type: ignore[misc]
+        seeks.append(np.median(times))
+        held.append(_resident() - path.stat().st_size)
+    window.close()
+    figure = f"{taken[1] / taken[0]:.1f}× the time, {held[1] / held[0]:.2f}× the memory"
+    figure += f", {seeks[1] / seeks[0]:.1f}× a seek"
+    yield Row("an hour of skeletons: open, analyse, seek", "six minutes", figure, "10×, 1×, 1×")
