@@ -93,6 +93,7 @@ class Session(QObject):
             self.listed.emit([], 0)
         self.said.emit("demo", "")
         job = self._replace("Opening")
+        self.jobs.job().run(gc.collect)  # Arrays don't count towards one, so old files would stay.
         if source is None:
             from recognizer.capture.cameras import first_camera
 
@@ -250,4 +251,5 @@ def _import_everything() -> None:
 
     torch.set_num_threads(1)  # One window is small, and MediaPipe needs the other cores.
     sys.modules["cv2"].setNumThreads(0)  # Its small jobs are quicker without a pool.
+    sys.setswitchinterval(2e-4)  # A paint gives up the interpreter, and waits for it, many times.
     gc.freeze()  # Or each full collection would stop the window to walk through these libraries.

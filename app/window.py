@@ -6,13 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PyQt6.QtCore import QEvent, Qt
+from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import (
-    QAbstractButton,
-    QComboBox,
     QMainWindow,
-    QTabBar,
     QVBoxLayout,
     QWidget,
 )
@@ -38,7 +35,6 @@ if TYPE_CHECKING:
     from recognizer.formats.arrays import Entry
 
 _TITLE = "EE-GCN Live"
-_CONTROL_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Left, Qt.Key.Key_Right)
 
 
 class MainWindow(QMainWindow):
@@ -129,15 +125,6 @@ class MainWindow(QMainWindow):
         for path in _dropped(event)[:1] if event else ():
             self.open(path)
 
-    def event(self, event: QEvent | None) -> bool:
-        """A control that was reached with Tab keeps the keys that playback would take."""
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            in_control = isinstance(self.focusWidget(), QAbstractButton | QComboBox | QTabBar)
-            if in_control and event.key() in _CONTROL_KEYS:
-                event.accept()
-                return True
-        return super().event(event)
-
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         if event and event.key() == Qt.Key.Key_Escape:
             self.display.stage.setFocus()
@@ -189,7 +176,7 @@ class MainWindow(QMainWindow):
     def _listed(self, entries: "Sequence[Entry]", place: int) -> None:
         many = len(entries) > 1
         self.clips.search.clear()
-        self.clips.show_rows([entry[:2] for entry in entries] if many else [], place)
+        self.clips.show_rows(entries if many else [], place)
         self.clips.setVisible(many)
         self.menus.clips.setEnabled(many)
         if not many:

@@ -174,6 +174,8 @@ def trace_aside(checkpoint: Checkpoint, stop: threading.Event) -> bool:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
+    if sys.platform != "win32":
+        os.nice(10)
     loaded = Checkpoint.load(Path(sys.argv[1]))
     for member in _examples(loaded):
         _graph(loaded, *member)

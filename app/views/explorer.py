@@ -2,13 +2,13 @@
 
 from typing import get_args
 
-from PyQt6.QtCore import QRectF, Qt, pyqtSignal
+from PyQt6.QtCore import QRectF, pyqtSignal
 from PyQt6.QtGui import QPainter
 from PyQt6.QtWidgets import QComboBox, QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from app import theme
 from app.views.canvas import LEFT, RIGHT, Canvas, write
-from app.views.controls import button, combo
+from app.views.controls import button, combo, tabbed
 from app.views.heatmap import Cell, Heatmap
 from app.views.text import joint_name, plain_label
 from recognizer.attention import Attention, Focus, Kind
@@ -76,8 +76,7 @@ class Explorer(QWidget):
         super().__init__()
         self.graph, self.evidence = GraphMap("Graph attention"), EvidenceMap("Evidence")
         self.gates = Gates("Channel gates")
-        self.tabs, self._pages = QTabBar(), QStackedWidget()
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tabs, self._pages = tabbed(QTabBar()), QStackedWidget()
         self.tabs.setAccessibleName("Kind of attention")
         self.tabs.setDrawBase(False)
         for name, page in (

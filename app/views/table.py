@@ -9,7 +9,8 @@ from PyQt6.QtWidgets import QDockWidget, QHeaderView, QLineEdit, QTableView, QVB
 from app import theme
 from app.views.text import plain_label
 
-Row = tuple[str, ...]
+Row = tuple[Any, ...]
+"""Text for each column. Any further fields are not shown."""
 
 
 class _Rows(QAbstractTableModel):
@@ -99,10 +100,10 @@ class TableDock(QDockWidget):
             viewport.update()
 
     def _filter(self) -> None:
-        rows, matches = self.model.rows, range(len(self.model.rows))
-        found: Sequence[int] = matches
+        rows, columns = self.model.rows, len(self.model.headers)
+        found: Sequence[int] = range(len(rows))
         for word in self.search.text().casefold().split():
-            found = [i for i in found if word in " ".join(rows[i]).casefold()]
+            found = [i for i in found if word in " ".join(rows[i][:columns]).casefold()]
         self.model.beginResetModel()
         self.model.matches = found
         self.model.endResetModel()

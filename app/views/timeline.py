@@ -75,10 +75,12 @@ class TimelineView(Canvas):
             first, last = self.span
             self.sought.emit(first + (last - first) * event.position().x() / (self.width() - 1))
 
-    def event(self, event: QEvent | None) -> bool:
-        if event and event.type() in (QEvent.Type.Resize, QEvent.Type.PaletteChange):
-            self._backdrop = None
-        return super().event(event)
+    def resizeEvent(self, event: QEvent | None) -> None:
+        self._backdrop = None
+
+    def changeEvent(self, event: QEvent | None) -> None:
+        """Such as of the theme."""
+        self._backdrop = None
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         if self._backdrop is None:

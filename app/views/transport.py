@@ -9,7 +9,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from app import theme
-from app.views.controls import button, combo
+from app.views.controls import button, combo, tabbed
 from app.views.text import clock, plain_label
 from app.views.timeline import TimelineView
 
@@ -29,8 +29,7 @@ class Transport(QWidget):
         self.forward = button("Frame ›", lambda: self.do(lambda p: p.step(1)))  # noqa: RUF001
         self.speed = combo("Speed", [f"{speed:g}×" for speed in SPEEDS])
         self.speed.setCurrentIndex(SPEEDS.index(1))
-        self.loop = QCheckBox("Loop")
-        self.loop.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.loop = tabbed(QCheckBox("Loop"))
         self.clock = plain_label(role=theme.MUTED)
         self.clock.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         column, row = QVBoxLayout(self), QHBoxLayout()

@@ -11,11 +11,12 @@ from recognizer.skeleton.clip import Clip, Floats, require_numbers
 from recognizer.skeleton.layouts import NTU25
 
 FPS = 30
+_PIECE = 10_000  # lines
 
 
 def load(path: Path) -> Clip:
     """The two bodies that move most: any third is furniture, or somebody passing."""
-    lines = iter(read_lines(path))
+    lines = read_lines(path)
     frames_of: dict[str, list[int]] = defaultdict(list)  # Ids stay text: a float would merge them.
     rows_of: dict[str, list[str]] = defaultdict(list)
     try:
@@ -33,10 +34,7 @@ def load(path: Path) -> Clip:
         raise ValueError("it ends before its last frame") from None
     if next(lines, None) is not None:
         raise ValueError(f"it goes on after the {frames} frames that it announces")
-    bodies = {
-        body: np.loadtxt(rows, np.float32, usecols=(0, 1, 2, 11)).reshape(-1, len(NTU25), 4)
-        for body, rows in rows_of.items()
-    }
+    bodies = {body: _values(rows) for body, rows in rows_of.items()}
     if bodies:
         require_numbers(np.concatenate(list(bodies.values()))[..., :3])
     kept = sorted(bodies, key=lambda body: -_movement(bodies[body]))[:2]
@@ -62,6 +60,13 @@ def save(clip: Clip, path: Path) -> None:
                 if body[:, 3].any()
             ]
             file.write(f"{len(bodies)}\n{''.join(bodies)}".encode())
+
+
+def _values(rows: list[str]) -> Floats:
+    """(frames, 25, 4), a piece at a time, so that other threads get their turns."""
+    pieces = (rows[i : i + _PIECE] for i in range(0, len(rows), _PIECE))
+    parsed = [np.loadtxt(piece, np.float32, usecols=(0, 1, 2, 11), ndmin=2) for piece in pieces]
+    return np.concatenate(parsed).reshape(-1, len(NTU25), 4)
 
 
 def _movement(values: Floats) -> float:

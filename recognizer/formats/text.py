@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,13 @@ def read_text(path: Path) -> str:
     return str(text)
 
 
-def read_lines(path: Path) -> list[str]:
+def _lines(text: str) -> Iterator[str]:
+    return (found[1] for found in re.finditer(r"([^\r\n]*)(?:\r\n?|\n|$)", text))
+
+
+def read_lines(path: Path) -> Iterator[str]:
     """Those that are not empty."""
-    return [line for line in read_text(path).splitlines() if line.strip()]
+    return (line for line in _lines(read_text(path)) if line.strip())
 
 
 def read_rows(path: Path, fewest: int) -> Iterator[tuple[int, list[str]]]:
@@ -32,12 +37,12 @@ def read_rows(path: Path, fewest: int) -> Iterator[tuple[int, list[str]]]:
 
     Where commas are not the separator, they are decimal marks.
     """
-    lines = read_text(path).splitlines()
-    sample = max(lines[:200], key=lambda line: len(_NUMBER.findall(line)), default="")
+    text = read_text(path)
+    sample = max(islice(_lines(text), 200), key=lambda line: len(_NUMBER.findall(line)), default="")
     separator = next((mark for mark in ";\t|" if sample.count(mark) >= fewest - 1), None)
     if not separator and "," in sample and (", " in sample or len(sample.split()) < fewest):
         separator = ","
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(_lines(text), 1):
         line = line if separator == "," else line.replace(",", ".")
         cells = next(csv.reader([line], delimiter=separator), []) if separator else line.split()
         if any(map(str.strip, cells)):
@@ -45,8 +50,8 @@ def read_rows(path: Path, fewest: int) -> Iterator[tuple[int, list[str]]]:
 
 
 def read_json(path: Path) -> Any:
-    try:
-        return json.loads(path.read_bytes())
+    try:  # The hook lets other threads, such as a window's, run during a long parse.
+        return json.loads(path.read_bytes(), object_hook=lambda one: one)
     except json.JSONDecodeError as error:
         raise ValueError(f"not valid JSON: {error}") from None
 
