@@ -9,13 +9,14 @@ from recognizer.device import choose_device
 from recognizer.errors import InputError
 from recognizer.formats.layout_file import load_layout
 from recognizer.models import NETWORKS, Network
-from recognizer.options import add_device, positive, run_command
+from recognizer.options import DEFAULT_MODEL, add_device, positive, run_command
 from recognizer.skeleton.layouts import NTU25
 from train.datasets.catalogue import NAMES, Dataset, open_dataset
 from train.datasets.everyday import Generated
 from train.evaluation.command import evaluate
 from train.messages import say
 from train.recipes import RECIPES
+from train.teaching.command import teach
 from train.team import joined
 from train.training import MODEL_FILE, train
 
@@ -58,6 +59,16 @@ def _parser() -> argparse.ArgumentParser:
     _add_data(measure, required=True)
     measure.add_argument("--part", choices=["test", "validate"], default="test")
     measure.add_argument("--json", action="store_true")
+
+    lesson = commands.add_parser("teach", help="add your own actions to a model, from a few takes")
+    lesson.set_defaults(command=teach)
+    add = lesson.add_argument
+    add("--data", type=Path, metavar="DIR", required=True, help="<label>/<videos or recordings>")
+    add("--out", type=Path, metavar="DIR", required=True, help=f"where {MODEL_FILE} goes")
+    add("--model", type=Path, default=DEFAULT_MODEL, metavar="BASE", help="the model to start from")
+    add("--only-taught", action="store_true", help="switch the built-in actions off")
+    add("--json", action="store_true", help="progress and warnings on stdout, an object a line")
+    add_device(lesson)
 
     models = commands.add_parser("models", help="list the networks, with parameters for NTU-60")
     models.set_defaults(command=_models)

@@ -1,0 +1,64 @@
+"""How far teaching is and what it warns of, for a person or for the window."""
+
+import json
+from pathlib import Path
+
+from tqdm import tqdm
+
+from train.messages import say
+
+
+class Progress:
+    """Keeps the warnings, and shows nothing."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+
+    def at(self, share: float, stage: str) -> None:
+        pass
+
+    def warn(self, sentence: str, action: str, take: Path | None = None) -> None:
+        self.warnings.append(sentence)
+
+    def done(self, model: Path, actions: list[str]) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+class AsJson(Progress):
+    """One object a line on stdout. Once nobody reads them, the next line ends the process."""
+
+    def at(self, share: float, stage: str) -> None:
+        self._print(progress=round(share, 3), stage=stage)
+
+    def warn(self, sentence: str, action: str, take: Path | None = None) -> None:
+        self._print(warning=sentence, action=action, take=take and str(take))
+
+    def done(self, model: Path, actions: list[str]) -> None:
+        self.at(1, "Done")
+        self._print(model=str(model), actions=actions)
+
+    def _print(self, **fields: object) -> None:
+        print(json.dumps(fields), flush=True)
+
+
+class AsText(Progress):
+    def __init__(self) -> None:
+        self._bar = tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}", leave=False, disable=None)
+
+    def at(self, share: float, stage: str) -> None:
+        self._bar.n = share
+        self._bar.set_description(stage)
+
+    def warn(self, sentence: str, action: str, take: Path | None = None) -> None:
+        say(f"{sentence} ({take})" if take else sentence)
+
+    def done(self, model: Path, actions: list[str]) -> None:
+        self.close()
+        say(f"Taught: {', '.join(actions)}.")
+        print(model)
+
+    def close(self) -> None:
+        self._bar.close()
