@@ -8,6 +8,15 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from app.settings import Settings
+from recognizer.options import VIDEO_SUFFIXES
+
+_SKELETONS = "eegcn skeleton json mat npy npz pkl csv tsv txt"
+SOURCES = (
+    "Videos and skeleton files (*{} *.{})".format(
+        " *".join(VIDEO_SUFFIXES), " *.".join(_SKELETONS.split())
+    ),
+    "All files (*)",
+)
 
 
 class Dialogs:

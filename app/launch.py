@@ -1,17 +1,23 @@
 """`python main.py`: the window, or the terminal where there is no display."""
 
 import argparse
+import logging
 import os
 import signal
 import sys
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+from app.folders import log_file
 from recognizer.errors import InputError
-from recognizer.options import DEMO, Camera, add_recognition, run_command, source
+from recognizer.options import DEMO, Camera, add_recognition, program, run_command, source
 
 
 def parser() -> argparse.ArgumentParser:
-    made = argparse.ArgumentParser("python main.py", description="See what a person is doing.")
+    made = argparse.ArgumentParser(
+        program("python main.py"), description="See what a person is doing."
+    )
     made.add_argument(
         "source",
         nargs="?",
@@ -75,6 +81,7 @@ def _in_window(options: argparse.Namespace) -> int:
         if "propagateSizeHints" not in (message or ""):  # the offscreen platform's chatter
             print(message, file=sys.stderr)
 
+    _log_to_file()
     application = None
     qInstallMessageHandler(handle)
     application = QApplication(["EE-GCN Live"])
@@ -89,6 +96,15 @@ def _in_window(options: argparse.Namespace) -> int:
     if screenshot and screenshot.failure:
         raise InputError(screenshot.failure)
     return 0
+
+
+def _log_to_file() -> None:
+    """Only faults are logged, so there is no file until one happens."""
+    handlers: list[logging.Handler] = [logging.StreamHandler()]
+    with suppress(OSError):
+        log_file().parent.mkdir(parents=True, exist_ok=True)
+        handlers.append(RotatingFileHandler(log_file(), "a", 2**20, 1, "utf-8", delay=True))
+    logging.basicConfig(format="%(asctime)s %(message)s", handlers=handlers)
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -26,6 +26,7 @@ from recognizer.skeleton.clip import Clip
 from recognizer.skeleton.figure import Figure, Room
 
 _RATE = 200  # predictions a second, at most: one for every frame
+_BLACK, _DARK = 12, 2.0  # of 255, and the seconds after which that is said
 _RETRY = 1.0  # seconds between looks for a lost camera
 
 
@@ -43,7 +44,7 @@ class Live(Feed):
         """`turn` is held while the source is open, as the one before may still have the camera."""
         super().__init__()
         self.source = source
-        self.taps: list[Callable[[Clip], object]] = []  # called with each pose, off the GUI thread
+        self._taps: list[Callable[[Clip], object]] = []
         self._runtime, self._pose_model, self._turn = runtime, pose_model, turn
         self._scene = Scene(runtime, _RATE)
         self._segments: list[Segment] = []
@@ -56,6 +57,13 @@ class Live(Feed):
         self._tell: Newest[tuple[dict[int, Prediction], float]] = Newest(job, self._told)
         job.on_cancel.append(lambda: self._inbox.put(None))
         job.run(self._watch, failed=self._failed).run(self._recognise, failed=self._failed)
+
+    def tap(self, call: Callable[[Clip], object]) -> None:
+        """Have it called with each pose, off the GUI thread."""
+        self._taps = [*self._taps, call]
+
+    def untap(self, call: Callable[[Clip], object]) -> None:
+        self._taps = [tap for tap in self._taps if tap != call]
 
     def use(self, runtime: Runtime) -> None:
         self._runtime = runtime
@@ -94,15 +102,23 @@ class Live(Feed):
         return camera
 
     def _follow(self, source: Camera | Path | Clip) -> None:
+        lit, dark = time.perf_counter(), False
         room, offset = Room.of(source) if isinstance(source, Clip) else None, None
         with closing(moments(source, self._job.stop, self._pose_model, self._preview)) as found:
             for moment in found:
                 if offset is None:  # One clock runs on through a camera's absences.
                     offset = moment.captured - self._began - float(moment.pose.times[0])
                     self._job.post(self.said.emit, "")
+                if moment.picture is None or moment.picture[::16, ::16].max() > _BLACK:
+                    lit = moment.captured
+                if dark != (moment.captured - lit > _DARK):
+                    dark = not dark
+                    self._job.post(
+                        self.said.emit, "The picture is black. Is the lens covered?" * dark
+                    )
                 pose = replace(moment.pose, times=moment.pose.times + offset)
                 self._inbox.put(replace(moment, pose=pose, picture=None))
-                for tap in self.taps:
+                for tap in self._taps:
                     tap(pose)
                 figure = Figure.of(pose, self._runtime.description.preprocessing, room)
                 view = View(float(pose.times[0]), moment.picture, figure, pose.synthetic)

@@ -7,25 +7,21 @@ from functools import partial
 from math import inf
 from typing import TYPE_CHECKING
 
-from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
+from PyQt6.QtCore import QUrl
+from PyQt6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PyQt6.QtWidgets import QApplication, QFileDialog, QMenu, QMenuBar
 
 from app import theme
+from app.dialogs import SOURCES
+from app.folders import my_model, takes_folder
 from app.views.bars import ROWS
 from app.views.text import menu_text
-from recognizer.options import DEFAULT_MODEL, DEMO, VIDEO_SUFFIXES, Camera
+from recognizer.options import DEFAULT_MODEL, DEMO, Camera
 
 if TYPE_CHECKING:
     from app.playback import Playback
     from app.window import MainWindow
 
-_SKELETONS = "eegcn skeleton json mat npy npz pkl csv tsv txt"
-SOURCES = (
-    "Videos and skeleton files (*{} *.{})".format(
-        " *".join(VIDEO_SUFFIXES), " *.".join(_SKELETONS.split())
-    ),
-    "All files (*)",
-)
 _JUMP, _TURN = 5.0, 15.0  # seconds, degrees
 
 
@@ -203,10 +199,16 @@ class Menus(QMenuBar):
     def _model(self) -> None:
         self.model = menu = _submenu(self, "&Model")
         window, use = self._window, self._session.use
+        add(menu, "&Teach an action…", "Ctrl+T", window.teach)
         add(menu, "&Actions that it knows", "Ctrl+I", partial(window.reveal, window.known))
         menu.addSeparator()
+        self.mine = add(menu, "Use &my taught model", "", partial(use, my_model()))
         self.default = add(menu, "Use the &default model", "", partial(use, DEFAULT_MODEL))
         ask = partial(
             window.dialogs.open, "Open a checkpoint", ["Checkpoints (*.safetensors)"], use
         )
         add(menu, "&Open a checkpoint…", "Ctrl+Shift+M", ask)
+        place = QUrl.fromLocalFile(str(takes_folder().parent))
+        folder = add(menu, "Show my &folder", "", partial(QDesktopServices.openUrl, place))
+        menu.aboutToShow.connect(lambda: self.mine.setEnabled(my_model().exists()))
+        menu.aboutToShow.connect(lambda: folder.setEnabled(takes_folder().exists()))

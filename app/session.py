@@ -26,9 +26,10 @@ if TYPE_CHECKING:
     from recognizer.runtime import Runtime
 
 _NO_CAMERA = (
-    "No camera found, so this is the demo: a generated animation. "
-    "Ctrl+K looks for a camera again, and Ctrl+O opens a video."
+    ", so this is the demo: a generated animation. A camera takes over as soon as one opens, and"
+    " Ctrl+O opens a video."
 )
+_LOOK_AGAIN = 2.0  # seconds
 
 
 class Session(QObject):
@@ -51,13 +52,14 @@ class Session(QObject):
         self.feed: Feed | None = None
         self.source: Source | None = options.source
         self.hints = NO_HINTS
-        self._options, self._settings = options, settings
+        self.options, self._settings = options, settings
         self._given = NO_HINTS  # on the command line
         self._entries: list[Entry] = []
         self._place = 0
         self._found: Camera | Path | Clip | None = None
         self._turn = threading.Lock()
-        self._loading, self._opening = self.jobs.job(), self.jobs.job()
+        self._loading, self._opening, self._looking = (self.jobs.job() for _ in range(3))
+        self._preferred = settings.text("camera")
         self._pending: Callable[[], object] | None = partial(
             self.open, options.source, clip=options.clip, live=options.live
         )
@@ -66,7 +68,7 @@ class Session(QObject):
 
     def start(self) -> None:
         remembered = self._settings.text("model")
-        self.use(self._options.model or Path(remembered or DEFAULT_MODEL))
+        self.use(self.options.model or Path(remembered or DEFAULT_MODEL))
 
     def use(self, model: Path) -> None:
         """Switch to a checkpoint. If it cannot be used, the last one stays, or else the default."""
@@ -91,15 +93,12 @@ class Session(QObject):
         self._entries = []
         if clip is None:
             self.listed.emit([], 0)
+        self._looking.cancel()
         self.said.emit("demo", "")
         job = self._replace("Opening")
         self.jobs.job().run(gc.collect)  # Arrays don't count towards one, so old files would stay.
         if source is None:
-            from recognizer.capture.cameras import first_camera
-
-            job.run(
-                partial(self._in_turn, first_camera, self._settings.text("camera")), self._camera
-            )
+            job.run(self._first_camera, self._camera)
         elif isinstance(source, Camera):
             self._begin(source)
         else:
@@ -129,8 +128,8 @@ class Session(QObject):
         from recognizer.device import choose_device
         from recognizer.runtime import Runtime
 
-        self._given = hints_of(self._options)
-        choice = choose_device(self._options.device)
+        self._given = hints_of(self.options)
+        choice = choose_device(self.options.device)
         return Runtime(Checkpoint.load(model), choice.device), str(choice)
 
     def _loaded(self, model: Path, loaded: tuple[Runtime, str]) -> None:
@@ -162,7 +161,7 @@ class Session(QObject):
         self.failed.emit(message)
         if self.runtime is None and model != DEFAULT_MODEL:
             message += ". This is the default model instead."
-            if self._options.model is None:
+            if self.options.model is None:
                 self._settings.set("model", "")
             self.use(DEFAULT_MODEL)
         self.said.emit("model", message)
@@ -178,14 +177,28 @@ class Session(QObject):
         self._opening = self.jobs.job(title)
         return self._opening
 
-    def _in_turn(self, find: Callable[[str], Camera | None], name: str) -> Camera | None:
-        with self._turn:
-            return find(name)
+    def _first_camera(self) -> tuple[Camera | None, list[Camera]]:
+        """And all that are plugged in, whether or not they open."""
+        from recognizer.capture.cameras import cameras, first_camera
 
-    def _camera(self, camera: Camera | None) -> None:
+        with self._turn:
+            return first_camera(self._preferred), cameras()
+
+    def _camera(self, found: tuple[Camera | None, list[Camera]]) -> None:
+        camera, plugged = found
         self.open(camera or DEMO)
         if camera is None:
-            self.said.emit("demo", _NO_CAMERA)
+            why = f"{plugged[0]} is in use or not permitted" if plugged else "No camera found"
+            self.said.emit("demo", f"{why}{_NO_CAMERA}")
+            self._looking = job = self.jobs.job()
+            job.run(partial(self._await_camera, job), self.open)
+
+    def _await_camera(self, job: Job) -> Camera | None:
+        """On macOS, that is also how a permission takes effect."""
+        while not job.stop.wait(_LOOK_AGAIN):
+            if camera := self._first_camera()[0]:
+                return camera
+        return None
 
     def _list(self, path: Path, clip: str | None) -> tuple[list[Entry], int]:
         from recognizer import formats
@@ -210,13 +223,14 @@ class Session(QObject):
         from app.playback import Playback
 
         assert self.runtime
-        self._found, shared = found, (self.runtime, self._options.pose_model, self._turn)
+        self._found, shared = found, (self.runtime, self.options.pose_model, self._turn)
         if isinstance(found, Camera) or self._live:
             self.feed = Live(self.jobs, found, *shared)
         else:
             self.feed = Playback(self.jobs, found, str(self.source), *shared)
         if isinstance(self.source, Camera):
-            self._settings.set("camera", self.source.name)
+            self._preferred = self.source.name or self._preferred
+            self._settings.set("camera", self._preferred)
         elif self.source and self.source != DEMO:
             self._settings.note_recent(self.source)
         self.feed.said.connect(partial(self.said.emit, "source"))
@@ -245,7 +259,8 @@ def _import_everything() -> None:
     import torch
 
     import app.live
-    import app.playback  # noqa: F401
+    import app.movie
+    import app.teaching.panel  # noqa: F401
     import recognizer.capture.people
     import recognizer.formats.writers  # noqa: F401
 

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from platformdirs import user_config_path
 from PyQt6.QtCore import QByteArray, QSettings
+
+from app.folders import settings_file
 
 _RECENT = 10
 
@@ -11,8 +12,7 @@ _RECENT = 10
 class Settings:
     def __init__(self, kept: bool = True) -> None:
         """Unless they are `kept`, they start from the defaults and are never written."""
-        path = user_config_path("eegcn-live", appauthor=False) / "settings.ini"
-        self._file = QSettings(str(path), QSettings.Format.IniFormat) if kept else None
+        self._file = QSettings(str(settings_file()), QSettings.Format.IniFormat) if kept else None
         self._values: dict[str, str] = {}
 
     def text(self, name: str, default: str = "") -> str:

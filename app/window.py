@@ -22,6 +22,7 @@ from app.menus import Menus
 from app.recording import Recording
 from app.session import Session
 from app.settings import Settings
+from app.teaching.form import Form
 from app.views.notice import Notice
 from app.views.status import StatusLine
 from app.views.table import TableDock
@@ -32,6 +33,7 @@ from recognizer.options import DEFAULT_MODEL, Camera, Source
 from recognizer.skeleton.clip import Clip
 
 if TYPE_CHECKING:
+    from app.teaching.panel import Teaching
     from recognizer.formats.arrays import Entry
 
 _TITLE = "EE-GCN Live"
@@ -47,9 +49,10 @@ class MainWindow(QMainWindow):
         self.display, self.notice, self.status = Display(), Notice(), StatusLine(session.jobs)
         self.clips = TableDock("Clips", "Clip", "True label")
         self.known = TableDock("Actions", "Action", "Must see", "Done")
+        self.form = Form()
+        self.teaching: Teaching | None = None  # once a model has been loaded
         self.recording: Recording | None = None
         self._mirrored = True
-        self._counts: Counter[str] = Counter()
         self.menus = Menus(self)
         self._arrange()
         session.loaded.connect(self._loaded)
@@ -75,8 +78,9 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(centre)
         self.setMenuBar(self.menus)
         self.setStatusBar(self.status)
-        for dock in (self.clips, self.known):
-            self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
+        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.clips)
+        self.tabifyDockWidget(self.clips, self.known)
+        self.tabifyDockWidget(self.known, self.form)
         self.setAcceptDrops(True)
         self.display.stage.setFocus()
         line = self.fontMetrics().height()
@@ -97,7 +101,13 @@ class MainWindow(QMainWindow):
 
     def reveal(self, dock: TableDock) -> None:
         dock.show()
+        dock.raise_()
         dock.search.setFocus()
+
+    def teach(self) -> None:
+        self.form.show()
+        self.form.raise_()
+        self.form.name.setFocus()
 
     def record(self) -> None:
         """Starts, or stops."""
@@ -128,6 +138,8 @@ class MainWindow(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         if event and event.key() == Qt.Key.Key_Escape:
             self.display.stage.setFocus()
+            if self.teaching:
+                self.teaching.stop_recording()
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
         if self.isVisible():
@@ -135,10 +147,18 @@ class MainWindow(QMainWindow):
         self.hide()  # A model that is still loading cannot be interrupted, so don't look frozen.
         if self.recording:
             self.recording.stop()
+        if self.teaching:
+            self.teaching.stop_recording()
         self.session.close()
         super().closeEvent(event)
 
     def _loaded(self, device: str) -> None:
+        from app.teaching.panel import Teaching
+
+        if self.teaching is None and (runtime := self.session.runtime):
+            parts = self.display.stage, self.dialogs, self.settings
+            self.teaching = Teaching(self.form, self.session, *parts)
+            self.form.offer(runtime.labels)
         self._show_device(device)
         self.known.show_rows(self._actions())
         self.menus.find_cameras()
@@ -155,10 +175,12 @@ class MainWindow(QMainWindow):
         runtime = self.session.runtime
         labels = sorted(set(runtime.labels) - set(NOT_ACTIONS), key=str.casefold) if runtime else []
         needs = runtime.description.needs if runtime else {}
-        return [(one, needs.get(one, ""), str(self._counts[one] or "")) for one in labels]
+        return [
+            (one, needs.get(one, ""), str(self.display.panel.counts[one] or "")) for one in labels
+        ]
 
     def _counted(self, counts: Counter[str]) -> None:
-        self._counts = counts
+        self.display.panel.counts = counts
         self.known.update_rows(self._actions())
 
     def _opening(self) -> None:
@@ -178,6 +200,7 @@ class MainWindow(QMainWindow):
         self.clips.search.clear()
         self.clips.show_rows(entries if many else [], place)
         self.clips.setVisible(many)
+        self.clips.raise_()
         self.menus.clips.setEnabled(many)
         if not many:
             self.display.stage.face()

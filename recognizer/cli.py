@@ -27,6 +27,7 @@ from recognizer.options import (
     add_reading,
     add_recognition,
     hints_of,
+    program,
     run_command,
     source,
 )
@@ -36,7 +37,9 @@ from recognizer.skeleton.clip import Clip
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("python -m recognizer", description="Name people's actions.")
+    parser = argparse.ArgumentParser(
+        program("python -m recognizer"), description="Name people's actions."
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     files = commands.add_parser("predict", help="the actions in videos or skeleton files")
     files.set_defaults(command=predict)

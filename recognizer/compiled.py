@@ -5,7 +5,6 @@ Only what lies before the classifier is compiled, so a taught model shares its b
 """
 
 import hashlib
-import inspect
 import os
 import subprocess
 import sys
@@ -119,12 +118,9 @@ def _place(checkpoint: Checkpoint, network: Network, example: Tensor) -> Path:
     description = checkpoint.description
     about = description.architecture, description.preprocessing.layout, example.shape
     digest = hashlib.sha256(repr(about).encode())
-    for source in (
-        *sorted(Path(inspect.getfile(Network)).parent.glob("*.py")),
-        tracing.__file__,
-        __file__,
-    ):
-        digest.update(Path(source).read_bytes())
+    here = Path(__file__)
+    for source in (*sorted(here.parent.glob("models/*.py")), here.with_name("tracing.py"), here):
+        digest.update(source.read_bytes())
     for name, values in network.state_dict().items():
         if not name.startswith("classifier."):
             digest.update(values.cpu().numpy().tobytes())

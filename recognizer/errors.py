@@ -23,6 +23,8 @@ def reading(name: object) -> Iterator[None]:
         raise
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from error
+    except MemoryError as error:
+        raise InputError(f"{name}: there is not enough memory for it") from error
     except Exception as error:  # Other people's parsers raise any type on a damaged file.
         cause = f"no field {error}" if isinstance(error, KeyError) else str(error)
-        raise InputError(f"{name}: {' '.join(cause.split())[:300]}") from error
+        raise InputError(f"{name}: {' '.join(cause.split())[:300] or 'it is damaged'}") from error

@@ -96,9 +96,9 @@ class Members:
 
     def _run_on_gpu(self, inputs: Sequence[Tensor]) -> list[Output]:
         device, networks = self.device, self.checkpoint.networks
-        members = self._on_gpu = self._on_gpu or [deepcopy(one).to(device) for one in networks]
+        self._on_gpu = self._on_gpu or [deepcopy(one).to(device) for one in networks]
         with torch.autocast("cuda", torch.float16) if device.type == "cuda" else nullcontext():
-            outputs = [one(x.to(device)) for one, x in zip(members, inputs, strict=True)]
+            outputs = [one(x.to(device)) for one, x in zip(self._on_gpu, inputs, strict=True)]
         outputs = [output._replace(logits=output.logits.float().cpu()) for output in outputs]
         if not all(output.logits.isfinite().all() for output in outputs):
             raise RuntimeError("its scores are not numbers")

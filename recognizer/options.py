@@ -35,6 +35,11 @@ SENSOR_ONLY = (
 )
 
 
+def program(in_checkout: str) -> str:
+    """The command that the user typed."""
+    return name if (name := Path(sys.argv[0]).stem).startswith("eegcn") else in_checkout
+
+
 def source(text: str) -> Source:
     return Camera(int(text)) if text.isdecimal() and len(text) < 6 else Path(text)
 

@@ -13,10 +13,10 @@ import torch
 from torch import Tensor
 
 from recognizer.errors import reading
+from recognizer.files import cache_folder
 from recognizer.labels import IDLE, OTHER
 from recognizer.skeleton.window import Preprocessing, resample
 from train.body import BODY, body_of
-from train.datasets.videos import cache_folder
 from train.examples import Example, examples_of
 from train.geometry import Dice, joint
 from train.takes import Take

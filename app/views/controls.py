@@ -26,10 +26,11 @@ def tabbed(control: Control) -> Control:
     return control
 
 
-def button(text: str, do: Callable[[], object]) -> QPushButton:
+def button(text: str, do: Callable[[], object] | None = None) -> QPushButton:
     made = tabbed(QPushButton(text))
     made.setAutoDefault(False)
-    made.clicked.connect(lambda: do())
+    if do:
+        made.clicked.connect(lambda: do())
     return made
 
 

@@ -103,6 +103,24 @@ def draw_view(
     return drawn
 
 
+def draw_call(painter: QPainter, area: QRectF, word: str, line: str) -> None:
+    """In a band along the bottom, so that people can still see their arms."""
+    side, font = min(area.height(), area.width()), painter.font()
+    font.setBold(True)
+    band = QRectF(area.x(), area.bottom() - 0.42 * side, area.width(), 0.42 * side)
+    painter.fillRect(band, theme.faded(theme.STAGE, 0.7))
+    painter.setPen(theme.ON_STAGE if word.isdecimal() else theme.EVIDENCE)
+    for text, top, height in ((word, 0, 0.32), (line, 0.32, 0.075)):
+        font.setPixelSize(max(round(height * side), 1))
+        painter.setFont(font)
+        write(
+            painter,
+            QRectF(band.x(), band.y() + top * side, band.width(), height * side),
+            CENTRE,
+            text,
+        )
+
+
 def _fitted(picture: Picture, size: tuple[int, int], mirrored: bool) -> Picture:
     """Ready to be copied to the screen. OpenCV does this several times faster than QPainter."""
     import cv2

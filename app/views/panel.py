@@ -1,6 +1,8 @@
 """The column beside the picture: what is being done, how sure that is, and why."""
 
-from PyQt6.QtWidgets import QVBoxLayout, QWidget
+from collections import Counter
+
+from PyQt6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from app import theme
 from app.views.bars import Bars
@@ -14,12 +16,18 @@ class Panel(QWidget):
         super().__init__()
         self.action = plain_label(scale=3)
         self.action.setAccessibleName("Action")
+        self.count = plain_label(role=theme.MUTED, scale=2)
+        self.count.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Preferred)
+        self.counts: Counter[str] = Counter()  # how often each action was done
         self.framing = plain_label(role=theme.WARNING)
         self.bars, self.explorer = Bars(), Explorer()
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 0, 0, 0)
         column.setSpacing(4)
-        for widget in (self.action, self.framing, self.bars):
+        column.addLayout(top := QHBoxLayout())
+        top.addWidget(self.action, 1)
+        top.addWidget(self.count)
+        for widget in (self.framing, self.bars):
             column.addWidget(widget)
         column.addWidget(self.explorer, 1)
         self.setMinimumWidth(27 * self.fontMetrics().height())
@@ -32,6 +40,8 @@ class Panel(QWidget):
         self.action.setForegroundRole(
             theme.ACCENT if prediction and prediction.action else theme.MUTED
         )
+        done = self.counts[prediction.action] if prediction and prediction.action else 0
+        self.count.setText(f"×{done}" if done > 1 else "")
         hidden = prediction.hidden if prediction else ()
         parts = " and ".join(p for p in hidden if not (p == "hips" and "legs" in hidden))
         self.framing.setText(" · ".join(filter(None, (who, parts and f"{parts} out of view"))))

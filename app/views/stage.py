@@ -11,7 +11,7 @@ from app import theme
 from app.feed import View
 from app.views.canvas import Canvas
 from app.views.heatmap import Cell
-from app.views.overlay import Drawn, Style, draw_view, followed
+from app.views.overlay import Drawn, Style, draw_call, draw_view, followed
 from recognizer.prediction import Prediction
 from recognizer.skeleton.clip import Floats
 
@@ -28,6 +28,7 @@ class Stage(Canvas):
         self.view: View | None = None
         self.predictions: dict[int, Prediction] = {}
         self.look = Style()
+        self.call = "", ""
         self.drawn: Drawn | None = None
         self._held: QPointF | None = None
         self._dragged = False
@@ -37,6 +38,11 @@ class Stage(Canvas):
 
     def show_view(self, view: View | None) -> None:
         self.view = view
+        self.update()
+
+    def call_out(self, word: str, line: str) -> None:
+        """Over the picture, large enough to be read from across a room."""
+        self.call = word, line
         self.update()
 
     def restyle(self, **changes: Any) -> None:
@@ -71,6 +77,8 @@ class Stage(Canvas):
             self.drawn = draw_view(painter, area, self.view, self.predictions, self.look)
         else:
             painter.fillRect(area, theme.STAGE)
+        if any(self.call):
+            draw_call(painter, area, *self.call)
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         if event and event.button() == Qt.MouseButton.LeftButton:

@@ -4,8 +4,10 @@ import os
 from collections.abc import Generator
 from time import perf_counter
 
-# Failures are reported by the exceptions below, in one line. OpenCV reads this on import.
+# Failures are reported by the exceptions below, in one line. OpenCV reads these on import.
 os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+# With these transforms, Windows' Media Foundation takes many seconds to open some cameras.
+os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
 
 import cv2
 import numpy as np

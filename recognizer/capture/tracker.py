@@ -79,9 +79,11 @@ class Tracker:
 
     @classmethod
     def whole(cls, clip: Clip) -> Clip:
-        tracker = cls()
-        frames = [tracker.follow(clip[i : i + 1]) for i in range(len(clip))]
-        return replace(Clip.join(frames), tracked=True)
+        tracker, tracked = cls(), clip.people([None] * PEOPLE)
+        for i in np.flatnonzero(clip.confidence.any((0, 2))).tolist():
+            for name, values in tracker.follow(clip[i : i + 1]).arrays().items():
+                getattr(tracked, name)[:, i] = values[:, 0]
+        return replace(tracked, tracked=True)
 
     def follow(self, everybody: Clip, looks: Floats | None = None) -> Clip:
         """One frame with any number of people, to the same with two, who may be all missing."""

@@ -14,6 +14,7 @@ from recognizer.formats import (
     ctr_gcn,
     kinetics,
     landmarks,
+    limits,
     ntu,
     ntu_names,
     nw_ucla,
@@ -26,8 +27,6 @@ from recognizer.formats.arrays import Entry
 from recognizer.formats.text import read_json
 from recognizer.hints import NO_HINTS, Hints
 from recognizer.skeleton.clip import Clip
-
-LARGEST = 2**30  # bytes, for a file of one clip: five hours of recording at 30 frames a second
 
 
 def _json(path: Path, hints: Hints) -> Clip:
@@ -111,8 +110,7 @@ def _file(path: Path, hints: Hints) -> Iterable[Entry]:
 
 def _single(path: Path, hints: Hints) -> Entry:
     def read() -> Clip:
-        if path.stat().st_size > LARGEST:
-            raise ValueError(f"skeleton files are limited to {LARGEST >> 30} GB")
+        limits.at_most(path.stat().st_size, limits.BYTES, "bytes")
         return LOADERS[path.suffix.lower()](path, hints)
 
     return Entry(path.name, ntu_names.label_in(path.name), 0, read)
@@ -137,13 +135,31 @@ def _sequences(files: list[Path], hints: Hints, only: Path | None = None) -> lis
     ]
 
 
+def _in_range(clip: Clip) -> Clip:
+    arrays = clip.arrays()
+    if all(
+        -limits.FARTHEST < a.min(initial=0) <= a.max(initial=0) < limits.FARTHEST
+        for a in arrays.values()
+    ):
+        return clip
+    within = [
+        (np.abs(a) < limits.FARTHEST).reshape(*a.shape[:3], -1).all(-1) for a in arrays.values()
+    ]
+    for values in arrays.values():
+        values[~np.all(within, 0)] = 0
+    return clip
+
+
 def _checked(entry: Entry, hints: Hints, path: Path, among_many: bool) -> Clip:
-    with reading(f"{path}, {entry.name}" if among_many else path):
+    with reading(f"{path}, {entry.name}" if among_many else path), np.errstate(all="ignore"):
         clip = entry.read()
         if len(clip) == 0:
             raise ValueError("it has no frames")
         if not (np.isfinite(clip.times).all() and (np.diff(clip.times) > 0).all()):
             raise ValueError("its timestamps do not increase")
+        limits.at_most(len(clip), limits.FRAMES, "frames")
+        limits.at_most(len(clip.confidence), limits.PEOPLE, "people")
+        clip = _in_range(clip)
         if hints.fps and clip.assumed_rate:
             clip = clip.at_rate(hints.fps)
         return replace(clip, label=clip.label or entry.label)

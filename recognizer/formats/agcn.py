@@ -7,7 +7,7 @@ from pathlib import Path
 
 from recognizer.errors import reading
 from recognizer.formats import arrays, kinetics, ntu_names
-from recognizer.formats.pickles import read_pickle
+from recognizer.formats.pickles import read_pickle, text
 from recognizer.hints import Hints
 from recognizer.skeleton.clip import Clip, Floats
 from recognizer.skeleton.layouts import OPENPOSE18
@@ -29,7 +29,9 @@ def entries(path: Path, hints: Hints) -> Iterator[arrays.Entry]:
             yield arrays.Entry(f"clip {i + 1}", "", 0, partial(_clip, rows, i, hints))
         return
     with reading(listing):
-        named = [(str(name), int(label)) for name, label in zip(*read_pickle(listing), strict=True)]
+        named = [
+            (text(name), int(label)) for name, label in zip(*read_pickle(listing), strict=True)
+        ]
     if len(named) != len(rows):
         raise ValueError(f"it has {len(rows)} clips, and {listing.name} {len(named)} labels")
     for i, (name, number) in enumerate(named):

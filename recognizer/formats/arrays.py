@@ -11,6 +11,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.lib import format as npy
 
+from recognizer.formats import limits
 from recognizer.hints import Size, UnknownLayout
 from recognizer.skeleton.clip import Clip, Floats, require_numbers
 from recognizer.skeleton.layout import Layout
@@ -19,7 +20,6 @@ from recognizer.skeleton.layouts import BODY25, FLAT, LAYOUTS, NTU25
 FPS = 30  # None of them stores a rate.
 WEBCAM = (640, 480)  # the picture that fractions are taken to be of
 DISTANCE = np.array([0, 0, 3], np.float32)  # Centred skeletons are put this far from the sensor.
-_LARGEST_ROW = 2**28  # bytes
 
 
 class Entry(NamedTuple):
@@ -72,6 +72,7 @@ def shape_of(path: Path) -> tuple[int, ...]:
 def read_array(path: Path) -> Floats:
     with path.open("rb") as file:
         shape, fortran, dtype = _header(file)
+        limits.at_most(max(shape, default=0), limits.FRAMES, "frames")
         if math.prod(shape) * dtype.itemsize > path.stat().st_size - file.tell():
             raise ValueError("it ends before its last frame")
         values = np.fromfile(file, dtype, math.prod(shape))
@@ -87,8 +88,10 @@ class Rows:
         shape, fortran, self._dtype = _header(file)
         self._count, self.shape, self._first = math.prod(shape[:1]), shape[1:], file.tell()
         self._size = math.prod(self.shape) * self._dtype.itemsize
-        if fortran or not 0 < self._size <= _LARGEST_ROW:
-            raise ValueError("expected an array of numbers in C order, with rows of up to 256 MB")
+        if fortran or self._size <= 0 or self._count < 0:
+            raise ValueError("expected an array of numbers in C order")
+        limits.at_most(self._count, limits.CLIPS, "clips")
+        limits.at_most(self._size, limits.CLIP_BYTES, "bytes in a clip")
         if self._first + self._count * self._size > start + length:
             raise ValueError("it ends before its last clip")
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from zipfile import ZIP_STORED, ZipFile
 
-from recognizer.formats import arrays, ntu_names
+from recognizer.formats import arrays, limits, ntu_names
 from recognizer.hints import Hints
 from recognizer.skeleton.clip import Clip
 
@@ -34,6 +34,11 @@ def _rows(path: Path, archive: ZipFile, name: str) -> arrays.Rows:
     """zipfile reads its way to any place in a member, so an uncompressed one is read directly."""
     member = archive.getinfo(name)
     if member.compress_type != ZIP_STORED:
+        if member.file_size > limits.CLIP_BYTES and name.startswith("x"):
+            ratio = member.file_size / max(member.compress_size, 1)
+            limits.at_most(ratio, limits.COMPRESSION, "times its size inside it")
+        if name.startswith("y"):
+            limits.at_most(member.file_size, 4 * limits.CLIP_BYTES, "bytes of labels")
         return arrays.Rows(archive.open(member), member.file_size)
     file = path.open("rb")
     file.seek(member.header_offset + _NAME_LENGTHS)

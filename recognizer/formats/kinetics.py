@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 
 from recognizer.files import replacing
-from recognizer.formats import arrays
+from recognizer.formats import arrays, limits
 from recognizer.hints import Size
 from recognizer.skeleton.clip import Clip, Floats, require_numbers
 from recognizer.skeleton.layouts import OPENPOSE18
 
 SIZE = (340, 256)
-_MOST_FRAMES = 250_000
 
 
 def from_json(content: dict[str, Any], size: Size | None = None) -> Clip:
     """People aren't tracked, so each frame has its two best-scored, the best first."""
     numbers = [int(frame["frame_index"]) for frame in content["data"]]
-    if not all(1 <= number <= _MOST_FRAMES for number in numbers):
-        raise ValueError(f"frames are numbered from 1 to {_MOST_FRAMES:,}")
+    if min(numbers, default=1) < 1:
+        raise ValueError("its frames must be numbered from 1")
+    limits.at_most(max(numbers, default=0), limits.FRAMES // 4, "frames")
     scores = np.zeros((2, max(numbers, default=0), len(OPENPOSE18)), np.float32)
     points = np.zeros((*scores.shape, 2), np.float32)
     for number, frame in zip(numbers, content["data"], strict=True):
@@ -33,7 +33,9 @@ def from_json(content: dict[str, Any], size: Size | None = None) -> Clip:
             scores[row, number - 1] = person["score"]
     if scores.any():
         require_numbers(points[scores != 0])
-    return replace(from_fractions(points, scores, size), label=str(content.get("label") or ""))
+    return replace(
+        from_fractions(points, scores, size), label=str(content.get("label") or "")[:200]
+    )
 
 
 def from_fractions(points: Floats, scores: Floats, size: Size | None) -> Clip:

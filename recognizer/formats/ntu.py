@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from recognizer.files import replacing
+from recognizer.formats import limits
 from recognizer.formats.text import read_lines
 from recognizer.skeleton.clip import Clip, Floats, require_numbers
 from recognizer.skeleton.layouts import NTU25
@@ -22,7 +23,7 @@ def load(path: Path) -> Clip:
     try:
         if not (first := next(lines).strip()).isdecimal():
             raise ValueError("it does not start with a count of frames")
-        frames = int(first)
+        limits.at_most(frames := int(first), limits.FRAMES, "frames")
         for frame in range(frames):
             for _ in range(int(next(lines))):
                 body = next(lines).split()[0]

@@ -2,6 +2,7 @@
 
 import codecs
 import pickle
+import struct
 from collections import OrderedDict, defaultdict
 from pathlib import Path
 from typing import Any
@@ -59,7 +60,14 @@ _ADMITTED: dict[tuple[str, str], Any] = {
 }
 
 
-class _Unpickler(pickle.Unpickler):
+class _Unpickler(pickle._Unpickler):
+    """The one written in Python. The C one sizes a table by any number that the file names."""
+
+    def _load_bytes(self: Any) -> None:
+        self.append(self.read(int.from_bytes(self.read(8), "little")))
+
+    dispatch = pickle._Unpickler.dispatch | {pickle.BYTEARRAY8[0]: _load_bytes}
+
     def find_class(self, module: str, name: str) -> Any:
         key = module.replace("._core", ".core").replace("__builtin__", "builtins"), name
         if key not in _ADMITTED:
@@ -71,4 +79,20 @@ class _Unpickler(pickle.Unpickler):
 
 def read_pickle(path: Path) -> Any:
     with path.open("rb") as file:
-        return _Unpickler(file, encoding="latin1").load()
+        try:
+            return _Unpickler(file, encoding="latin1").load()
+        except (EOFError, IndexError, KeyError, struct.error, MemoryError, OverflowError) as error:
+            raise ValueError("not a pickle, or a truncated one") from error
+
+
+def text(value: object) -> str:
+    """A name from a pickle, where a few shared lists could stand for endless text."""
+    if not isinstance(value, str | bytes | int):
+        raise ValueError(f"a clip's name is a {type(value).__name__}")
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def numbers(value: object) -> NDArray[np.float32]:
+    if not isinstance(value, np.ndarray):
+        raise ValueError(f"expected an array, found a {type(value).__name__}")
+    return np.array(value, np.float32)

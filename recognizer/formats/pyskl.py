@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from recognizer.files import replacing
-from recognizer.formats import arrays, ntu_names
-from recognizer.formats.pickles import read_pickle
+from recognizer.formats import arrays, limits, ntu_names
+from recognizer.formats.pickles import numbers, read_pickle, text
 from recognizer.hints import Hints
 from recognizer.skeleton.clip import Clip
 
@@ -22,22 +22,23 @@ def entries(path: Path, hints: Hints) -> tuple[list[arrays.Entry], dict[str, set
     content = read_pickle(path)
     if not isinstance(content, dict) or "annotations" not in content:
         raise ValueError("expected pyskl's `annotations`; a label file opens with its `.npy`")
+    limits.at_most(len(content["annotations"]), limits.CLIPS, "clips")
     found = []
     for one in content["annotations"]:
-        name, number = str(one["frame_dir"]), int(one["label"])
+        name, number = text(one["frame_dir"]), int(one["label"])
         label = ntu_names.label_of(number, name, path) if number >= 0 else ""
         found.append(arrays.Entry(name, label, number, partial(_clip, one, hints)))
-    return found, {key: set(map(str, names)) for key, names in content.get("split", {}).items()}
+    return found, {key: set(map(text, names)) for key, names in content.get("split", {}).items()}
 
 
 def _clip(annotation: dict[str, Any], hints: Hints) -> Clip:
-    points = np.array(annotation["keypoint"], np.float32)
+    points = numbers(annotation["keypoint"])
     if points.ndim != 4 or points.shape[-1] not in (2, 3) or not points.size:
         raise ValueError(f"expected keypoints of (M, T, V, 2 or 3), found {points.shape}")
     layout = arrays.layout_of(points, hints.layout)
     if points.shape[-1] == 3:
         return arrays.from_values(layout, points[:2], hints.size)
-    scores = np.array(annotation.get("keypoint_score", points.any(-1)), np.float32)
+    scores = numbers(annotation.get("keypoint_score", points.any(-1)))
     best = np.argsort(-np.nansum(scores, (1, 2)), kind="stable")[:2]
     height, width = annotation.get("img_shape", (0, 0))
     stored = (int(width), int(height)) if height else None

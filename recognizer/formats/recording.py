@@ -13,13 +13,13 @@ import numpy as np
 
 from recognizer.errors import reading
 from recognizer.files import replacing
+from recognizer.formats import limits
 from recognizer.skeleton.clip import Clip, require_numbers
 from recognizer.skeleton.layouts import MEDIAPIPE33
 
 SUFFIX = ".eegcn"
 VERSION = 1
 _FORMAT = "eegcn-recording"
-MOST_PEOPLE = 16
 _SYNC = 0.5  # seconds
 
 
@@ -97,7 +97,7 @@ def load(path: Path) -> Clip:
         header = json.loads(line)
         if header["version"] != VERSION:
             raise ValueError(f"recording format {header['version']} needs a newer EE-GCN Live")
-        if not (1 <= header["people"] <= MOST_PEOPLE and 0.01 < header["aspect"] < 100):
+        if not (1 <= header["people"] <= limits.PEOPLE and 0.01 < header["aspect"] < 100):
             raise ValueError("its header is damaged")
         records = np.fromfile(file, _record(header["people"]))
     confidence, image, world = (records[n].swapaxes(0, 1) for n in ("confidence", "image", "world"))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recognizer.errors import InputError, reading
-from recognizer.formats import arrays, kinetics, landmarks, ntu, pyskl, recording
+from recognizer.formats import arrays, kinetics, landmarks, limits, ntu, pyskl, recording
 from recognizer.hints import Size
 from recognizer.skeleton.clip import Clip, main_people
 from recognizer.skeleton.conversion import in_picture, in_space, on_layout, resampled
@@ -25,7 +25,7 @@ class Writer(NamedTuple):
 
 _TABLE = Writer(landmarks.save_table, MEDIAPIPE33, size=arrays.WEBCAM, people=1)
 WRITERS = {
-    recording.SUFFIX: Writer(recording.save, MEDIAPIPE33, None, people=recording.MOST_PEOPLE),
+    recording.SUFFIX: Writer(recording.save, MEDIAPIPE33, None, people=limits.PEOPLE),
     ".skeleton": Writer(ntu.save, NTU25),
     ".json": Writer(kinetics.save, OPENPOSE18, size=kinetics.SIZE),
     ".pkl": Writer(pyskl.save, COCO17),
@@ -60,6 +60,7 @@ def save(clip: Clip, path: Path) -> list[str]:
         if somebody and not clip.confidence.any():
             raise ValueError(f"none of the source's joints is in {writer.layout.name}")
         if writer.fps:
+            limits.at_most(clip.duration * writer.fps, limits.FRAMES, "frames at that rate")
             clip = resampled(clip, writer.fps)
             notes.append(f"{writer.fps:g} frames a second")
         if writer.size:

@@ -1,0 +1,52 @@
+"""The countdown through a round of takes."""
+
+import math
+import time
+
+from PyQt6.QtCore import QObject, QTimer, pyqtSignal
+
+from app.live import Live
+from recognizer.skeleton.clip import Clip
+
+FIRST_COUNT, COUNT = 5.0, 3.0  # seconds; the first leaves time to step back
+_LEAD = 1.0  # seconds of rest before "Go" that belong to the take
+
+
+class Coach(QObject):
+    called = pyqtSignal(str, str)  # the large word, and the line under it; both empty at the end
+    taken = pyqtSignal(list)  # a take's poses
+    ended = pyqtSignal()
+
+    def __init__(self, live: Live, takes: int, seconds: float) -> None:
+        super().__init__()
+        self._live, self._takes, self._seconds = live, takes, seconds
+        self._take, self._poses = 1, list[Clip]()
+        self._go = time.perf_counter() + FIRST_COUNT
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start(50)
+        live.tap(self._add)
+
+    def stop(self) -> None:
+        """A take that is under way is dropped."""
+        self._timer.stop()
+        self._live.untap(self._add)
+        self.called.emit("", "")
+        self.ended.emit()
+
+    def _add(self, pose: Clip) -> None:
+        if time.perf_counter() >= self._go - _LEAD:
+            self._poses.append(pose)
+
+    def _tick(self) -> None:
+        left, which = self._go - time.perf_counter(), f"Take {self._take} of {self._takes}"
+        if left > 0:
+            self.called.emit(str(math.ceil(left)), f"{which}: rest")
+        elif left > -self._seconds:
+            self.called.emit("Go", f"Once, then rest: {math.ceil(self._seconds + left)}")
+        else:
+            self._go, self._take = time.perf_counter() + COUNT, self._take + 1
+            poses, self._poses = self._poses, []
+            self.taken.emit(poses)
+            if self._take > self._takes:
+                self.stop()

@@ -1,0 +1,113 @@
+"""The teaching panel's controls."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import (
+    QCheckBox,
+    QCompleter,
+    QDockWidget,
+    QHBoxLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from app import theme
+from app.views.controls import button, combo, tabbed
+from app.views.text import plain_label
+
+if TYPE_CHECKING:
+    from recognizer.lessons import Lesson
+
+TAKES = (3, 4, 5)
+LENGTHS = {"Gesture or pose, 3 s": 3.0, "Slow exercise, 7 s": 7.0}
+_ADVICE = (
+    "Fingers aren't seen: only head, arms, trunk and legs. To correct a mistake, record under a"
+    " name that it already knows, or under “idle” or “other”."
+)
+_ROLE = Qt.ItemDataRole.UserRole
+
+
+class Form(QDockWidget):
+    def __init__(self) -> None:
+        super().__init__("Teach an action")
+        self.setObjectName("Teach")
+        self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
+        self.name, self.tree, self.log = QLineEdit(), QTreeWidget(), QPlainTextEdit()
+        self.either_side = tabbed(QCheckBox("Either side or direction"))
+        self.takes, self.length = (
+            combo("Takes", [f"{n} takes" for n in TAKES]),
+            combo("Length", LENGTHS),
+        )
+        self.record, self.files = button("Record"), button("Add files…")
+        self.replay, self.redo = button("Replay"), button("Redo")
+        self.rename, self.delete = button("Rename"), button("Delete")
+        self.built_in = tabbed(QCheckBox("Keep the built-in actions"))
+        self.train, self.default = button("Train"), button("Default model")
+        self.name.setPlaceholderText("Name of the action")
+        self.name.setAccessibleName("Name of the action")
+        self.tree.setAccessibleName("Your actions and their takes")
+        self.tree.setHeaderHidden(True)
+        self.log.setAccessibleName("Teaching messages")
+        self.log.setReadOnly(True)
+        for box in (self.takes, self.length):
+            box.setCurrentIndex(0)
+        self._arrange()
+        self.hide()
+
+    def _arrange(self) -> None:
+        self.setWidget(body := QWidget())
+        column, line = QVBoxLayout(body), self.fontMetrics().height()
+        column.setContentsMargins(6, 4, 0, 6)
+        for widgets, stretch in (
+            ([plain_label(_ADVICE, theme.MUTED, wrap=True)], 0),
+            ([self.name], 0),
+            ([self.either_side], 0),
+            ([self.takes, self.length], 0),
+            ([self.record, self.files], 0),
+            ([self.tree], 3),
+            ([self.replay, self.redo, self.rename, self.delete], 0),
+            ([self.built_in], 0),
+            ([self.train, self.default], 0),
+            ([self.log], 2),
+        ):
+            column.addLayout(row := QHBoxLayout(), stretch)
+            for widget in widgets:
+                row.addWidget(widget)
+        for small in (self.replay, self.redo, self.rename, self.delete):
+            small.setMinimumWidth(4 * line)
+        self.setMinimumWidth(21 * line)
+
+    def offer(self, labels: Collection[str]) -> None:
+        completer = QCompleter(list(labels), self.name)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.name.setCompleter(completer)
+
+    def selected(self) -> tuple[Lesson | None, Path | None]:
+        items = self.tree.selectedItems()
+        return items[0].data(0, _ROLE) if items else (None, None)
+
+    def show_lessons(self, lessons: list[Lesson], doubtful: Collection[Path]) -> None:
+        """The action that is named in the box is opened."""
+        self.tree.clear()
+        for lesson in lessons:
+            count = f"{len(lesson.takes)} take{'s' * (len(lesson.takes) != 1)}"
+            item = QTreeWidgetItem(self.tree, [f"{lesson.name}  ({count})"])
+            item.setData(0, _ROLE, (lesson, None))
+            for number, take in enumerate(lesson.takes, 1):
+                text = f"Take {number}" + ": unusable" * (take in doubtful)
+                QTreeWidgetItem(item, [text]).setData(0, _ROLE, (lesson, take))
+            item.setExpanded(
+                lesson.name == self.name.text().strip() or any(t in doubtful for t in lesson.takes)
+            )
+
+    def say(self, message: str) -> None:
+        self.log.appendPlainText(message)

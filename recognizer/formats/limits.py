@@ -1,0 +1,14 @@
+"""The largest skeleton files that are read. Each is checked before anything is made that size."""
+
+BYTES = 2**30  # of a file of one clip: five hours of recording at 30 frames a second
+FRAMES = 1_000_000  # of a clip: nine hours
+PEOPLE = 16
+CLIPS = 500_000  # in a file
+CLIP_BYTES = 2**26  # of one clip in a compressed file or a file of many
+COMPRESSION = 200  # times; real skeletons with their padding shrink by less than 20
+FARTHEST = 1e6  # A coordinate beyond this is damage, and its joint counts as missing.
+
+
+def at_most(count: float, limit: int, what: str) -> None:
+    if count > limit:
+        raise ValueError(f"it has {count:,.0f} {what}, and the limit is {limit:,}")
