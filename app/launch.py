@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from importlib import import_module
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -65,8 +66,8 @@ def _in_terminal(options: argparse.Namespace) -> int:
 
 def _in_window(options: argparse.Namespace) -> int:
     if sys.platform == "win32":  # Their DLLs fail to load once Qt's have.
-        import mediapipe  # noqa: F401
-        import torch  # noqa: F401
+        for module in ("torch", "recognizer.capture.cameras", "mediapipe"):
+            import_module(module)
     from PyQt6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
     from PyQt6.QtWidgets import QApplication
 

@@ -97,6 +97,10 @@ class Session(QObject):
         self.said.emit("demo", "")
         job = self._replace("Opening")
         self.jobs.job().run(gc.collect)  # Arrays don't count towards one, so old files would stay.
+        if not isinstance(source, Path):
+            from recognizer.capture.cameras import ask_permission
+
+            ask_permission()
         if source is None:
             job.run(self._first_camera, self._camera)
         elif isinstance(source, Camera):

@@ -144,13 +144,14 @@ def _report(
 
 
 def _opened(options: argparse.Namespace, hints: Hints) -> Camera | Path | Clip:
-    if options.source is None:
-        from recognizer.capture.cameras import first_camera
+    if not isinstance(options.source, Path):
+        from recognizer.capture.cameras import ask_permission, first_camera
 
-        if (camera := first_camera()) is None:
+        ask_permission()
+        if (camera := options.source or first_camera()) is None:
             raise InputError("No camera found. Name a video or a skeleton file instead.")
         return camera
-    if isinstance(options.source, Path) and formats.is_skeleton_file(options.source):
+    if formats.is_skeleton_file(options.source):
         return formats.load(options.source, hints, options.clip)
     return options.source
 

@@ -148,6 +148,13 @@ def compile_members(checkpoint: Checkpoint) -> list[Compiled]:
     ]
 
 
+def forget(checkpoint: Checkpoint) -> None:
+    """Its cached files may be damaged."""
+    for member in _examples(checkpoint):
+        with suppress(OSError):
+            _place(checkpoint, *member).unlink()
+
+
 def trace_aside(checkpoint: Checkpoint, stop: threading.Event) -> bool:
     """Fill the cache from a child process, as tracing holds the interpreter for seconds on end.
 

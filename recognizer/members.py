@@ -14,14 +14,14 @@ from torch import Tensor
 from recognizer import compiled
 from recognizer.checkpoint import Checkpoint
 from recognizer.errors import InputError
-from recognizer.models import Output
+from recognizer.models import Network, Output
 
 _WORTH = 0.5  # seconds of work in torch; a run that ends sooner would only be slowed by compiling
 _log = logging.getLogger(__name__)
 
 
 class Members:
-    """On a GPU they run in half precision. On the CPU, torch runs them until they are compiled."""
+    """On CUDA they run in half precision. On the CPU, torch runs them until they are compiled."""
 
     def __init__(self, checkpoint: Checkpoint, device: torch.device) -> None:
         self.device = device
@@ -35,7 +35,7 @@ class Members:
             networks = [deepcopy(network).cpu() for network in networks]
         self.checkpoint = replace(checkpoint, networks=[network.eval() for network in networks])
         self._on_cpu: Sequence[Callable[[Tensor], Output]] = networks
-        self._on_gpu: Sequence[Callable[[Tensor], Output]] = ()
+        self._on_gpu: list[Network] = []
 
     def __call__(self, inputs: Sequence[Tensor]) -> list[Output]:
         """Each member's input, on the CPU. The logits come back there."""
@@ -44,7 +44,7 @@ class Members:
                 return self._run_on_gpu(inputs)
             except RuntimeError as error:  # Running out of memory is one.
                 name, cause = self.device.type.upper(), str(error).partition("\n")[0][:200]
-                self.device, self._on_gpu = torch.device("cpu"), ()
+                self.device, self._on_gpu = torch.device("cpu"), []
                 self.notify(f"{name} failed, so the CPU has taken over: {cause}")
         began = time.perf_counter()
         outputs = [member(x) for member, x in zip(self._on_cpu, inputs, strict=True)]
@@ -67,6 +67,7 @@ class Members:
             try:
                 self._on_cpu = compiled.compile_members(self.checkpoint)
             except Exception as error:
+                compiled.forget(self.checkpoint)
                 cause = " ".join(str(error).split())[:200]
                 self.notify(f"The network could not be compiled, so it runs more slowly: {cause}")
 
@@ -97,7 +98,7 @@ class Members:
     def _run_on_gpu(self, inputs: Sequence[Tensor]) -> list[Output]:
         device, networks = self.device, self.checkpoint.networks
         self._on_gpu = self._on_gpu or [deepcopy(one).to(device) for one in networks]
-        with torch.autocast("cuda", torch.float16) if device.type == "cuda" else nullcontext():
+        with torch.autocast(device.type, torch.float16) if device.type == "cuda" else nullcontext():
             outputs = [one(x.to(device)) for one, x in zip(self._on_gpu, inputs, strict=True)]
         outputs = [output._replace(logits=output.logits.float().cpu()) for output in outputs]
         if not all(output.logits.isfinite().all() for output in outputs):

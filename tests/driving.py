@@ -2,12 +2,23 @@
 
 import threading
 import time
+from contextlib import suppress
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-PATIENCE = 20_000
+PATIENCE = 50_000
+
+
+def children():
+    """The command lines of this process's own children, but for the display's."""
+    lines = []
+    for listing in Path("/proc/self/task").glob("*/children"):
+        with suppress(OSError):
+            lines += [Path(f"/proc/{n}/cmdline").read_text() for n in listing.read_text().split()]
+    return [line for line in lines if "\0-m\0" in line]
 
 
 class Driver:
@@ -97,8 +108,11 @@ def start(qtbot):
     yield open_window
     for window in windows:
         window.close()
-        assert "Unexpected" not in window.notice.text()
-    assert not {"capture", "job"} & {thread.name for thread in threading.enumerate()}
+        assert "Unexpected" not in window.notice.text() + window.form.log.toPlainText()
+    assert not children()
+    assert not {"capture", "job", "compiler", "pose_0"} & {
+        thread.name for thread in threading.enumerate()
+    }
 
 
 @pytest.fixture

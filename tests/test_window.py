@@ -50,12 +50,14 @@ def test_framing_and_then_nobody(start, tmp_path):
     assert user.explorer.graph.values is None
 
 
-def test_no_camera_plays_the_demo(start, camera):
+def test_the_demo_plays_until_a_camera_opens(start, camera):
     camera.plugged = {}
     user = start()
-    user.shows(user.notice, "No camera found")
+    user.shows(user.notice, "Busy is in use or not permitted, so this is the demo")
     user.shows(user.panel.action, "wave")
     assert "generated" in user.notice.text() and user.stage.view.synthetic
+    camera.plugged = {4: "New"}
+    user.until(lambda: brightness(user) == 40 and not user.notice.isVisible())
 
 
 def test_a_camera_is_picked_up_again_under_another_index_and_is_freed(start, camera):

@@ -1,7 +1,9 @@
 """Cameras as streams of timestamped pictures."""
 
 import os
+import sys
 from collections.abc import Generator
+from functools import cache
 from time import perf_counter
 
 # Failures are reported by the exceptions below, in one line. OpenCV reads these on import.
@@ -14,6 +16,7 @@ import numpy as np
 from cv2_enumerate_cameras import enumerate_cameras
 
 from recognizer.capture.frame import Frame, working_size
+from recognizer.capture.quiet import quiet_stderr
 from recognizer.errors import InputError
 from recognizer.options import Camera
 
@@ -30,6 +33,14 @@ def cameras() -> list[Camera]:
     listed = _listed()
     back_end = {camera.name: camera.index // _BACK_ENDS for camera in reversed(listed)}
     return [camera for camera in listed if camera.index // _BACK_ENDS == back_end[camera.name]]
+
+
+@cache
+def ask_permission() -> None:
+    """macOS only asks the user from the main thread. OpenCV asks before it seeks a device."""
+    if sys.platform == "darwin":
+        with quiet_stderr():
+            cv2.VideoCapture(_BACK_ENDS - 1, cv2.CAP_AVFOUNDATION).release()
 
 
 def _opens(camera: Camera) -> bool:

@@ -50,16 +50,20 @@ class Finder:
         return poses
 
 
-def _if_new(pose: Pose | None, others: list[Pose], picture: Picture) -> list[Pose]:
-    def trunk(one: Pose) -> Floats:
-        """Sorting makes it blind to MediaPipe swapping left and right."""
-        return np.sort(one.values[_TRUNK, :2] * picture.shape[1::-1], axis=0)
+def _trunk(pose: Pose, picture: Picture) -> tuple[Floats, float]:
+    """In pixels, and its size. Sorting makes it blind to MediaPipe swapping left and right."""
+    points = np.sort(pose.values[_TRUNK, :2] * picture.shape[1::-1], axis=0)
+    return points, float(np.hypot(*np.ptp(points, axis=0)))
 
-    if pose is None:
-        return []
-    size = np.hypot(*np.ptp(own := trunk(pose), axis=0))
-    twin = any(np.hypot(*(trunk(other) - own).T).mean() < _TWIN * size for other in others)
-    return [] if twin or not size > _SPECK * max(picture.shape) else [pose]
+
+def _among(pose: Pose, others: list[Pose], picture: Picture) -> bool:
+    own, size = _trunk(pose, picture)
+    return any(np.hypot(*(_trunk(o, picture)[0] - own).T).mean() < _TWIN * size for o in others)
+
+
+def _if_new(pose: Pose | None, others: list[Pose], picture: Picture) -> list[Pose]:
+    real = pose is not None and _trunk(pose, picture)[1] > _SPECK * max(picture.shape)
+    return [pose] if pose and real and not _among(pose, others, picture) else []
 
 
 def one_by_one(frames: Iterable[Frame], task_file: Path | None) -> Generator[Found, None, None]:
@@ -93,11 +97,14 @@ def in_blocks(frames: Iterable[Frame], task_file: Path | None) -> Generator[Foun
 
 
 def _mended(block: list[Found], last: list[Pose], task_file: Path | None) -> list[Found]:
-    if len(block[0][1]) < len(last):
+    def covers(found: Found, poses: list[Pose]) -> bool:
+        return all(_among(pose, found[1], found[0].picture) for pose in poses)
+
+    if not covers(block[0], last):
         with lent(task_file) as estimator:
             finder = Finder(estimator, last)
-            for i, (frame, fresh) in enumerate(block):
-                if len(poses := finder.find(frame)) <= len(fresh):
+            for i, (frame, _) in enumerate(block):
+                if covers(block[i], poses := finder.find(frame)):
                     break
                 block[i] = frame, poses
     return block

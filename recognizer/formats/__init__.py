@@ -1,5 +1,6 @@
 """Skeleton files. Each format is a module; this one tells them apart."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -117,9 +118,12 @@ def _single(path: Path, hints: Hints) -> Entry:
 
 
 def _folder(path: Path, hints: Hints) -> list[Entry]:
+    """The files of its commonest format, as a set often has a note or a list beside them."""
     files = sorted(file for file in path.iterdir() if not file.name.startswith("."))
+    kinds = Counter(file.suffix.lower() for file in files if file.suffix.lower() in LOADERS)
+    usual = dict(kinds.most_common(1))
     return _sequences(files, hints) or [
-        _single(file, hints) for file in files if file.suffix.lower() in LOADERS
+        _single(f, hints) for f in files if f.suffix.lower() in usual
     ]
 
 

@@ -72,7 +72,7 @@ class MaskedConv(nn.Module):
         self.norm = Norm(outputs)
 
     def forward(self, x: Tensor, links: Tensor | None = None) -> tuple[Tensor, Tensor | None]:
-        graph = (self.fixed * self.mask).expand(len(x), -1, -1, -1)
+        graph = (self.fixed * self.mask).expand(x.shape[0], -1, -1, -1)
         if links is not None:
             graph = torch.cat([graph, links / 2], 1)
         bias = (

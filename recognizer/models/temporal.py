@@ -96,4 +96,4 @@ class VertexEncoder(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         """(N, V, T, inputs) to (N, V, T, 8)."""
         y = self.conv(pad(x.transpose(-1, -2).flatten(1, 2), (self.WINDOW - 1, 0)))
-        return y.unflatten(1, (-1, self.OUTPUTS)).transpose(-1, -2).contiguous()
+        return y.view(*x.shape[:2], self.OUTPUTS, -1).transpose(-1, -2).contiguous()
