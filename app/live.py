@@ -140,6 +140,7 @@ class Live(Feed):
             taken = [moment for moment in waiting if moment]
             if self._scene.runtime is not self._runtime:
                 self._scene, latest = Scene(self._runtime, _RATE), {}
+                self._job.post(self.said.emit, "")
             poses = Clip.join([moment.pose for moment in taken])
             self._seconds = float(poses.times[-1])
             try:

@@ -194,7 +194,7 @@ class Playback(Feed):
             return
         self._shown = moment, known
         if self.poses.clip or not self.poses.complete:
-            self._pictures.ask(partial(self._view, study, moment, known), self.viewed.emit)
+            self._pictures.ask(partial(self._view, study, moment), self.viewed.emit)
         found = study.timeline.at(moment) if known else None
         if _ends(found) != _ends(self._predictions):
             self._predictions = found and _keeping_attention(found, self._predictions or {})
@@ -208,13 +208,13 @@ class Playback(Feed):
             self._predictions = _keeping_attention(self._predictions, explained)
             self.predicted.emit(self._predictions)
 
-    def _view(self, study: Study, moment: float, known: bool) -> View:
+    def _view(self, study: Study, moment: float) -> View:
         picture = figure = None
         if isinstance(source := self.poses.source, Path):
             with suppress(InputError):  # The analysis meets the same fault, and reports it.
                 self._video = self._video or Video(source)
                 picture = self._video.frame_at(moment).picture
-        if known and study.clip:
+        if study.clip and moment <= study.clip.times[-1]:
             pose = study.clip[(index := frame_at(study.clip, moment)) : index + 1]
             figure = Figure.of(pose, study.runtime.description.preprocessing, study.room)
         return View(moment, picture, figure, bool(study.clip and study.clip.synthetic))

@@ -66,6 +66,7 @@ class MainWindow(QMainWindow):
         session.jobs.failed.connect(lambda message: self.notice.say("fault", message))
         self.display.assumptions.changed.connect(session.restart)
         self.display.panel.explorer.saving.connect(self.exports.view)
+        self.status.cancel.clicked.connect(self._failed)
         self.clips.chosen.connect(session.choose)
         self._opening()
         session.start()
@@ -241,6 +242,7 @@ class MainWindow(QMainWindow):
         self.notice.say("recording", message)
 
     def _failed(self) -> None:
+        """Or was cancelled."""
         if self.session.feed is None:
             self.display.assumptions.hide()
             self.display.transport.hide()

@@ -1,8 +1,11 @@
 """Timing things side by side."""
 
+import gc
+import mmap
 import statistics
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 Work = Callable[[], object]
@@ -29,6 +32,12 @@ def medians(*works: Work, rounds: int, warm: int = 1, run: int = 1) -> list[floa
     return [
         statistics.median(t for turn in turns for t in turn) for turns in zip(*taken, strict=True)
     ]
+
+
+def resident() -> int:
+    """The process's bytes in memory. Linux only."""
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
 
 
 def faster(ours: float, theirs: float) -> str:

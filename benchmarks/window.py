@@ -1,6 +1,5 @@
 """The real window, under a display: live on 720p, on an hour of skeletons, and at its busiest."""
 
-import gc
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -15,7 +14,7 @@ from PyQt6.QtWidgets import QApplication
 from app.launch import parser
 from app.window import MainWindow
 from benchmarks.footage import FPS, bare_loop, lengthened
-from benchmarks.measure import Row, seconds
+from benchmarks.measure import Row, resident, seconds
 from recognizer import formats
 from recognizer.formats import recording
 from recognizer.options import DEMO
@@ -92,11 +91,6 @@ def long_recording(minutes: int, folder: Path) -> Path:
     return path
 
 
-def _resident() -> int:
-    gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096
-
-
 def hour(folder: Path) -> Iterator[Row]:
     """Memory is what the process holds afterwards, less the file's size."""
     (short, long), taken, held, seeks = (long_recording(m, folder) for m in (6, 60)), [], [], []
@@ -110,7 +104,7 @@ def hour(folder: Path) -> Iterator[Row]:
             playback.seek(share * playback.poses.span[1])
             times.append(seconds(lambda p=playback: until(lambda: p.settled, 1)))  # type: ignore[misc]
         seeks.append(np.median(times))
-        held.append(_resident() - path.stat().st_size)
+        held.append(resident() - path.stat().st_size)
     window.close()
     figure = f"{taken[1] / taken[0]:.1f}× the time, {held[1] / held[0]:.2f}× the memory"
     figure += f", {seeks[1] / seeks[0]:.1f}× a seek"

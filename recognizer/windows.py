@@ -57,16 +57,17 @@ class WindowCutter:
 
     def cut(self, clip: Clip, newest_only: bool = False) -> Iterator[Windows]:
         points, seen = self._preprocessing.joints(clip)
-        here = present(seen)
-        new = torch.from_numpy(clip.times).double()[here], points[here], seen[here]
+        here = present(seen).tolist()
+        new = torch.from_numpy(clip.times).double(), points, seen
+        if not all(here):
+            new = new[0][here], points[here], seen[here]
         if self._history:
             new = tuple(torch.cat(pair) for pair in zip(self._history, new, strict=True))  # type: ignore[assignment]
-        times = new[0]
-        batches = self._schedule(clip.times.tolist(), here.tolist())
+        batches = self._schedule(clip.times.tolist(), here)
         if newest_only:
             batches = [Windows(ends[-1:], since) for ends, since, _, _ in batches[-1:]]
-        keep = torch.searchsorted(times, self._last_seen - self._preprocessing.seconds)
-        self._history = tuple(values[max(int(keep) - 1, 0) :].clone() for values in new)
+        keep = int(new[0].numpy().searchsorted(self._last_seen - self._preprocessing.seconds))
+        self._history = tuple(values[max(keep - 1, 0) :] for values in new)
         for batch in batches:
             if batch.since is not None:
                 points, seen = _windows(new, self._preprocessing, batch.ends, batch.since)

@@ -1,8 +1,10 @@
 import json
 import re
+import shlex
 
 import pytest
 
+import train.cli
 from recognizer import cli
 from tests.conftest import ROOT, python
 
@@ -57,13 +59,33 @@ def test_the_window_needs_no_model_library_and_the_trainer_no_camera_library():
     assert python("-c", f"import train.cli; {heavy}").stdout == "{'torch'}\n"
 
 
-def test_the_docs_example(capsys, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    (example,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S
-    )
+def examples(language):
+    pages = (path.read_text() for path in (ROOT / "README.md", *ROOT.glob("docs/*.md")))
+    return [
+        block for page in pages for block in re.findall(rf"```{language}\n(.*?)```", page, re.S)
+    ]
+
+
+def test_the_docs_examples(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "assets").symlink_to(ROOT / "assets")
+    (example,) = examples("python")
     exec(example)
     assert "clap" in capsys.readouterr().out
+    lines = [shlex.split(line, True) for block in examples("sh") for line in block.splitlines()]
+    commands = [words[3:] for words in lines if words[:3] == ["python", "-m", "recognizer"]]
+    assert [cli.main(words) for words in commands] == [0] * 4
+    for words in lines:  # These need data, so only their options are checked.
+        if words[:3] == ["python", "-m", "train"] and not re.search(r"\[|NAME", " ".join(words)):
+            train.cli.parser().parse_args(words[3:])
+
+
+def test_the_docs_links_lead_somewhere():
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("assets/*.md")):
+        for file, heading in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
+            assert (target := page.parent / file if file else page).exists(), (page, file)
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.M) if heading else [""]
+            assert heading in [re.sub(r"[^\w-]", "", t.lower().replace(" ", "-")) for t in titles]
 
 
 def test_the_real_videos_of_people_that_it_never_saw(data):

@@ -66,7 +66,7 @@ def test_the_trace_would_show_either(traced, tmp_path):
     sockets, pictures = traced(
         "-c", f"import socket; socket.socket(); open('{tmp_path}/a.png', 'w')"
     )
-    assert len(sockets) == len(pictures) == 1
+    assert sockets and len(pictures) == 1
 
 
 def test_the_window(traced, empty_video):

@@ -83,7 +83,7 @@ def test_from_a_name_to_a_live_action_that_outlasts_a_restart(teacher):
 
     user = teacher()
     user.shows(user.panel.action, NAME)
-    user.click(user.form.built_in)
+    user.form.built_in.click()
     user.click(user.form.train)
     user.until(lambda: set(user.session.runtime.labels) == {NAME, "idle", "other"})
     user.click(user.form.default)
@@ -119,7 +119,7 @@ def test_takes_are_added_replayed_redone_renamed_and_deleted(teacher, tmp_path, 
     user.click(user.form.delete)
     user.until(lambda: user.tree.topLevelItem(0).childCount() == 1)
     assert not second.exists()
-    user.click(user.form.either_side)
+    user.form.either_side.click()
     user.until(lambda: user.tree.topLevelItem(0).data(0, 256)[0].either_side)
     choose()
     user.click(user.form.rename)

@@ -50,8 +50,10 @@ def _weights(joint: str, source: Layout) -> Tensor:
 
 
 @cache
-def _matrix(source: Layout, target: Layout, device: torch.device) -> Tensor:
-    return torch.stack([_weights(joint, source) for joint in target.joints]).to(device)
+def _matrix(source: Layout, target: Layout, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
+    """The weights, which of them are used, and which target joints have any."""
+    matrix = torch.stack([_weights(joint, source) for joint in target.joints]).to(device)
+    return matrix, matrix != 0, (matrix != 0).any(-1)
 
 
 def retarget(
@@ -61,7 +63,6 @@ def retarget(
 
     A joint is as sure as the least sure of those that it is made from.
     """
-    matrix = _matrix(source, target, points.device)
-    used = matrix != 0
+    matrix, used, made = _matrix(source, target, points.device)
     least = torch.where(used, confidence[..., None, :], 1).amin(-1)
-    return matrix @ points, least * used.any(-1)
+    return matrix @ points, least * made
