@@ -83,7 +83,8 @@ def test_the_docs_examples(capsys, monkeypatch, tmp_path):
 def test_the_docs_links_lead_somewhere():
     for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("assets/*.md")):
         for file, heading in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
-            assert (target := page.parent / file if file else page).exists(), (page, file)
+            target = page.parent / file if file else page
+            assert target.exists(), (page, file)
             titles = re.findall(r"^#+ (.*)", target.read_text(), re.M) if heading else [""]
             assert heading in [re.sub(r"[^\w-]", "", t.lower().replace(" ", "-")) for t in titles]
 

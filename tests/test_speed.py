@@ -144,6 +144,10 @@ def scripted(monkeypatch):
     """In place of MediaPipe: a picture's first row says who is there, and who can be detected."""
     calls, lock = [], threading.Lock()
 
+    class Region:
+        def __init__(self, person):
+            self.person, self.width, self.height = person, 1, 1
+
     class Face:
         def __init__(self, person):
             self.xmin, self.ymin, self.width, self.height = 0.5 * person, 0, 0.5, 1
@@ -151,12 +155,12 @@ def scripted(monkeypatch):
     def detect(_, picture):
         with lock:
             calls.append(int(picture[0, 2, 0]))
-        return [Detection(Face(person), person) for person in (0, 1) if picture[0, person, 0] == 2]
+        return [Detection(Face(p), Region(p)) for p in (0, 1) if picture[0, p, 0] == 2]
 
-    def pose(_, picture, person):
-        values = np.zeros((33, 7), np.float32)
+    def pose(_, picture, region):
+        person, values = region.person, np.zeros((33, 7), np.float32)
         values[:, :3] = PAIR.image[person, 0]
-        return Pose(values, person) if picture[0, person, 0] else None
+        return Pose(values, Region(person)) if picture[0, person, 0] else None
 
     def frames(*states):
         for i, both in enumerate(zip(*states, strict=True)):

@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from recognizer.capture.frame import Frame, Picture
-from recognizer.capture.pose import Pose, PoseEstimator, lent
+from recognizer.capture.pose import Detection, Pose, PoseEstimator, Region, lent
 from recognizer.capture.tracker import PEOPLE
 from recognizer.skeleton.clip import Floats
 from recognizer.skeleton.layouts import MEDIAPIPE33
 
 _SCOUT = 8  # frames between looks for one more person
 _OPENING = 0.3  # seconds at a source's start in which it looks in every frame
+_FRESH = 0.6  # seconds
 _BLOCK = 2 * _SCOUT  # frames of a file that one thread takes
 _THREADS = min(os.cpu_count() or 1, 4)
 _TWIN = 0.25  # trunk sizes within which two poses are one body, found twice
@@ -27,7 +28,10 @@ Found = tuple[Frame, list[Pose]]
 
 
 class Finder:
-    """Follows up to two people from frame to frame."""
+    """Follows up to two people from frame to frame.
+
+    The regions that the landmarks give drift in size, so the detector's is kept while it is fresh.
+    """
 
     def __init__(self, estimator: PoseEstimator, poses: list[Pose] | None = None) -> None:
         self._estimator, self._poses = estimator, poses or []
@@ -35,19 +39,37 @@ class Finder:
 
     def find(self, frame: Frame) -> list[Pose]:
         """In no particular order."""
-        picture, poses = frame.picture, list[Pose]()
+        due = len(self._poses) < PEOPLE and (self._wait <= 0 or frame.time < _OPENING)
+        found = self._detect(frame) if due or not self._poses else None
+        poses = list[Pose]()
         for last in self._poses:
-            poses += _if_new(self._estimator.pose(picture, last.region), poses, picture)
+            own = next((one for one in found or () if _is_of(one, last)), None)
+            pose = own and self._pose(frame, own.region, frame.time)
+            poses += _if_new(
+                pose or self._pose(frame, last.region, last.detected), poses, frame.picture
+            )
         if len(poses) < len(self._poses):  # Whoever was lost may be back at once.
-            self._wait, self._pause = 0, 1
-        if not poses or (len(poses) < PEOPLE and (self._wait <= 0 or frame.time < _OPENING)):
-            self._wait, self._pause = self._pause, min(2 * self._pause, _SCOUT)
-            for found in self._estimator.detect(picture):
-                known = any(found.has_face_at(*pose.values[_NOSE, :2]) for pose in poses)
-                if len(poses) < PEOPLE and not known:
-                    poses += _if_new(self._estimator.pose(picture, found.region), poses, picture)
+            self._pause = 1
+            found = self._detect(frame) if found is None else found
+        for one in found or ():
+            if len(poses) < PEOPLE and not any(_is_of(one, pose) for pose in poses):
+                poses += _if_new(self._pose(frame, one.region, frame.time), poses, frame.picture)
         self._poses, self._wait = poses, self._wait - 1
         return poses
+
+    def _detect(self, frame: Frame) -> list[Detection]:
+        self._wait, self._pause = self._pause, min(2 * self._pause, _SCOUT)
+        return self._estimator.detect(frame.picture)
+
+    def _pose(self, frame: Frame, region: Region, detected: float) -> Pose | None:
+        pose = self._estimator.pose(frame.picture, region)
+        if pose and frame.time - detected < _FRESH:
+            pose.region.width, pose.region.height = region.width, region.height
+        return pose and pose._replace(detected=detected)
+
+
+def _is_of(detection: Detection, pose: Pose) -> bool:
+    return detection.has_face_at(*pose.values[_NOSE, :2])
 
 
 def _trunk(pose: Pose, picture: Picture) -> tuple[Floats, float]:

@@ -60,6 +60,7 @@ class Detection(NamedTuple):
 class Pose(NamedTuple):
     values: Floats  # (33, 7): x, y and z in the picture, then in the world, then visibility
     region: Region  # where to look in the next frame
+    detected: float = 0.0  # when the detector last saw this person
 
 
 @cache
