@@ -118,7 +118,7 @@ class Menus(QMenuBar):
         menu.aboutToShow.connect(self.find_cameras)
 
     def find_cameras(self) -> None:
-        if self._session.runtime:  # OpenCV has been imported.
+        if self._session.model.runtime:  # OpenCV has been imported.
             from recognizer.capture.cameras import cameras
 
             self._session.jobs.job().run(cameras, self._list_cameras)
@@ -198,7 +198,7 @@ class Menus(QMenuBar):
 
     def _model(self) -> None:
         self.model = menu = _submenu(self, "&Model")
-        window, use = self._window, self._session.use
+        window, use = self._window, self._session.model.use
         add(menu, "&Teach an action…", "Ctrl+T", window.teach)
         add(menu, "&Actions that it knows", "Ctrl+I", partial(window.reveal, window.known))
         menu.addSeparator()

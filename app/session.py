@@ -1,10 +1,9 @@
-"""Which model and which source are open."""
+"""Which source is open."""
 
 from __future__ import annotations
 
 import argparse
 import gc
-import sys
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -15,15 +14,14 @@ from PyQt6.QtCore import QObject, pyqtSignal
 
 from app.feed import Feed
 from app.jobs import Job, Jobs, describe
+from app.model import Model
 from app.settings import Settings
 from recognizer.hints import NO_HINTS, Hints, UnknownLayout
-from recognizer.options import DEFAULT_MODEL, DEMO, SENSOR_ONLY, Camera, Source, hints_of
+from recognizer.options import DEMO, SENSOR_ONLY, Camera, Source, hints_of
 from recognizer.skeleton.clip import Clip
 
 if TYPE_CHECKING:
     from recognizer.formats.arrays import Entry
-    from recognizer.members import Members
-    from recognizer.runtime import Runtime
 
 _NO_CAMERA = (
     ", so this is the demo: a generated animation. A camera takes over as soon as one opens, and"
@@ -35,8 +33,6 @@ _LOOK_AGAIN = 2.0  # seconds
 class Session(QObject):
     """Every method returns at once."""
 
-    loaded = pyqtSignal(str)  # a model, on this device
-    moved = pyqtSignal(str)  # to this device
     opening = pyqtSignal()  # the last feed is gone
     listed = pyqtSignal(object, int)  # a file's entries, and which one is being opened
     opened = pyqtSignal(Feed, object)  # and the clip, if it is of one
@@ -47,36 +43,25 @@ class Session(QObject):
     def __init__(self, options: argparse.Namespace, settings: Settings) -> None:
         super().__init__()
         self.jobs = Jobs()
-        self.runtime: Runtime | None = None
-        self.model = DEFAULT_MODEL
+        self.model = Model(self.jobs, settings, options.device)
         self.feed: Feed | None = None
         self.source: Source | None = options.source
         self.hints = NO_HINTS
         self.options, self._settings = options, settings
-        self._given = NO_HINTS  # on the command line
+        self._given = hints_of(options)  # on the command line
         self._entries: list[Entry] = []
         self._place = 0
         self._found: Camera | Path | Clip | None = None
         self._turn = threading.Lock()
-        self._loading, self._opening, self._looking = (self.jobs.job() for _ in range(3))
+        self._opening, self._looking = self.jobs.job(), self.jobs.job()
         self._preferred = settings.text("camera")
         self._pending: Callable[[], object] | None = partial(
             self.open, options.source, clip=options.clip, live=options.live
         )
         self._live = False
-        self._members: list[Members] = []  # the model's, and older ones that are still compiling
-
-    def start(self) -> None:
-        remembered = self._settings.text("model")
-        self.use(self.options.model or Path(remembered or DEFAULT_MODEL))
-
-    def use(self, model: Path) -> None:
-        """Switch to a checkpoint. If it cannot be used, the last one stays, or else the default."""
-        self._loading.cancel()
-        self._loading = self.jobs.job("Loading the model" if self.runtime else "")
-        self._loading.run(
-            partial(self._load, model), partial(self._loaded, model), partial(self._unusable, model)
-        )
+        self.model.loaded.connect(self._loaded)
+        self.model.said.connect(partial(self.said.emit, "model"))
+        self.model.failed.connect(self.failed)
 
     def open(
         self,
@@ -86,12 +71,12 @@ class Session(QObject):
         live: bool = False,
     ) -> None:
         """None is the last camera used, or the first there is, or else the demo."""
-        if self.runtime is None:
+        if self.model.runtime is None:
             self._pending = partial(self.open, source, hints, clip, live)
             return
         self.source, self.hints, self._live = source, hints or self._given, live
-        self._entries = []
         if clip is None:
+            self._entries = []
             self.listed.emit([], 0)
         self._looking.cancel()
         self.said.emit("demo", "")
@@ -122,53 +107,15 @@ class Session(QObject):
         if self.feed:
             self.feed.stop()
         self.jobs.close()
-        for members in self._members:
-            members.close()
+        self.model.close()
 
-    def _load(self, model: Path) -> tuple[Runtime, str]:
-        if self.runtime is None:
-            _import_everything()
-        from recognizer.checkpoint import Checkpoint
-        from recognizer.device import choose_device
-        from recognizer.runtime import Runtime
-
-        self._given = hints_of(self.options)
-        choice = choose_device(self.options.device)
-        return Runtime(Checkpoint.load(model), choice.device), str(choice)
-
-    def _loaded(self, model: Path, loaded: tuple[Runtime, str]) -> None:
-        members = loaded[0].members
-        members.notify = partial(self.jobs.job().post, self._noted)
-        members.compile_when_busy()
-        for old in self._members:
-            old.stop()
-        self._members = [*(old for old in self._members if old.compiling), members]
-        if self.runtime:
-            self.said.emit("model", "")
-            self._settings.set("model", "" if model == DEFAULT_MODEL else str(model.absolute()))
-        self.model, (self.runtime, device) = model, loaded
-        self.loaded.emit(device)
-        if pending := self._pending:
-            self._pending = None
+    def _loaded(self) -> None:
+        pending, self._pending = self._pending, None
+        if pending:
             pending()
-        elif self.feed:
-            self.feed.use(self.runtime)
+        elif self.feed and self.model.runtime:
+            self.feed.use(self.model.runtime)
             self._caution()
-
-    def _noted(self, message: str) -> None:
-        self.said.emit("device", message)
-        if self.runtime and self.runtime.members.device.type == "cpu":
-            self.moved.emit("CPU")
-
-    def _unusable(self, model: Path, error: Exception) -> None:
-        message = describe(error)
-        self.failed.emit(message)
-        if self.runtime is None and model != DEFAULT_MODEL:
-            message += ". This is the default model instead."
-            if self.options.model is None:
-                self._settings.set("model", "")
-            self.use(DEFAULT_MODEL)
-        self.said.emit("model", message)
 
     def _replace(self, title: str) -> Job:
         self._opening.cancel()
@@ -207,10 +154,10 @@ class Session(QObject):
     def _list(self, path: Path, clip: str | None) -> tuple[list[Entry], int]:
         from recognizer import formats
 
-        assert self.runtime
+        assert self.model.runtime
         if not formats.is_skeleton_file(path):
             return [], 0
-        hints = self.hints.for_model(self.runtime.description.preprocessing.layout)
+        hints = self.hints.for_model(self.model.runtime.description.preprocessing.layout)
         entries = formats.entries(path, hints)
         return entries, entries.index(formats.choose(entries, clip, path)) if clip else 0
 
@@ -226,8 +173,8 @@ class Session(QObject):
         from app.live import Live
         from app.playback import Playback
 
-        assert self.runtime
-        self._found, shared = found, (self.runtime, self.options.pose_model, self._turn)
+        assert self.model.runtime
+        self._found, shared = found, (self.model.runtime, self.options.pose_model, self._turn)
         if isinstance(found, Camera) or self._live:
             self.feed = Live(self.jobs, found, *shared)
         else:
@@ -243,8 +190,8 @@ class Session(QObject):
         self.opened.emit(self.feed, found if isinstance(found, Clip) else None)
 
     def _caution(self) -> None:
-        assert self.runtime
-        self.said.emit("caution", "" if self.runtime.suits(self._found) else SENSOR_ONLY)
+        assert self.model.runtime
+        self.said.emit("caution", "" if self.model.runtime.suits(self._found) else SENSOR_ONLY)
 
     def _failed(self, error: Exception) -> None:
         self._say_failure(describe(error))
@@ -255,20 +202,3 @@ class Session(QObject):
     def _say_failure(self, message: str) -> None:
         self.said.emit("source", message)
         self.failed.emit(message)
-
-
-def _import_everything() -> None:
-    """Once, in one thread: OpenCV changes the import path as it loads, and a later import would
-    hold up the window."""
-    import torch
-
-    import app.live
-    import app.movie
-    import app.teaching.panel  # noqa: F401
-    import recognizer.capture.people
-    import recognizer.formats.writers  # noqa: F401
-
-    torch.set_num_threads(1)  # One window is small, and MediaPipe needs the other cores.
-    sys.modules["cv2"].setNumThreads(0)  # Its small jobs are quicker without a pool.
-    sys.setswitchinterval(2e-4)  # A paint gives up the interpreter, and waits for it, many times.
-    gc.freeze()  # Or each full collection would stop the window to walk through these libraries.

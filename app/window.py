@@ -55,8 +55,8 @@ class MainWindow(QMainWindow):
         self._mirrored = True
         self.menus = Menus(self)
         self._arrange()
-        session.loaded.connect(self._loaded)
-        session.moved.connect(self._show_device)
+        session.model.loaded.connect(self._loaded)
+        session.model.placed.connect(self._show_device)
         session.opening.connect(self._opening)
         session.listed.connect(self._listed)
         session.opened.connect(self._opened)
@@ -69,7 +69,7 @@ class MainWindow(QMainWindow):
         self.status.cancel.clicked.connect(self._failed)
         self.clips.chosen.connect(session.choose)
         self._opening()
-        session.start()
+        session.model.start(options.model)
 
     def _arrange(self) -> None:
         column = QVBoxLayout(centre := QWidget())
@@ -92,7 +92,7 @@ class MainWindow(QMainWindow):
     def open(self, source: Source | None) -> None:
         """None is a camera. A checkpoint takes the model's place, and the source goes on."""
         if isinstance(source, Path) and source.suffix.lower() == ".safetensors":
-            self.session.use(source)
+            self.session.model.use(source)
         else:
             self.session.open(source)
 
@@ -153,27 +153,26 @@ class MainWindow(QMainWindow):
         self.session.close()
         super().closeEvent(event)
 
-    def _loaded(self, device: str) -> None:
+    def _loaded(self) -> None:
         from app.teaching.panel import Teaching
 
-        if self.teaching is None and (runtime := self.session.runtime):
+        if self.teaching is None and (runtime := self.session.model.runtime):
             parts = self.display.stage, self.dialogs, self.settings
             self.teaching = Teaching(self.form, self.session, *parts)
             self.form.offer(runtime.labels)
-        self._show_device(device)
         self.known.show_rows(self._actions())
         self.menus.find_cameras()
         if self.session.feed:
-            self.display.wait("…")
+            self.display.wait("loading…")
         self._enable(analysed=False)
 
     def _show_device(self, device: str) -> None:
-        model = self.session.model
+        model = self.session.model.path
         name = "default model" if model == DEFAULT_MODEL else str(Path(*model.parts[-2:]))
         self.status.show_device(f"{name}   ·   {device}")
 
     def _actions(self) -> list[tuple[str, ...]]:
-        runtime = self.session.runtime
+        runtime = self.session.model.runtime
         labels = sorted(set(runtime.labels) - set(NOT_ACTIONS), key=str.casefold) if runtime else []
         needs = runtime.description.needs if runtime else {}
         return [

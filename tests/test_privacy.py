@@ -25,7 +25,7 @@ def used(made):
     steps = iter([
         lambda: made.display.stage.view,
         lambda: made.open(launch.DEMO) or True,
-        lambda: made.session.runtime.members.engine != "torch" and made.display.panel.bars.scores,
+        lambda: made.session.model.runtime.members.engine != "torch",
         made.close,
     ])
     todo = [next(steps)]

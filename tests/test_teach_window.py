@@ -85,10 +85,10 @@ def test_from_a_name_to_a_live_action_that_outlasts_a_restart(teacher):
     user.shows(user.panel.action, NAME)
     user.form.built_in.click()
     user.click(user.form.train)
-    user.until(lambda: set(user.session.runtime.labels) == {NAME, "idle", "other"})
+    user.until(lambda: set(user.session.model.runtime.labels) == {NAME, "idle", "other"})
     user.click(user.form.default)
-    user.until(lambda: "wave" in user.session.runtime.labels)
-    assert user.session.model == DEFAULT_MODEL and DEFAULT_MODEL.read_bytes() == shipped
+    user.until(lambda: "wave" in user.session.model.runtime.labels)
+    assert user.session.model.path == DEFAULT_MODEL and DEFAULT_MODEL.read_bytes() == shipped
 
 
 def test_takes_are_added_replayed_redone_renamed_and_deleted(teacher, tmp_path, empty_video):

@@ -111,10 +111,10 @@ def test_checkpoints_are_switched_while_running_and_a_bad_one_changes_nothing(
     user.window.close()
     user = start(sets.write_ntu(tmp_path / "own.skeleton", sets.motion(0)))
     user.analysed()
-    assert user.session.model == model and "unreliable" not in user.notice.text()
+    assert user.session.model.path == model and "unreliable" not in user.notice.text()
     user.window.menus.default.trigger()
     user.until(lambda: len(user.panel.bars.scores) == 5)
-    assert user.session.model == DEFAULT_MODEL
+    assert user.session.model.path == DEFAULT_MODEL
 
 
 def test_a_bad_model_is_named_and_the_default_stands_in(start, wave_file):

@@ -52,14 +52,14 @@ class Teaching(QObject):
             (form.either_side, self._change_sides),
             (form.built_in, self._stale),
             (form.train, self._train),
-            (form.default, partial(session.use, DEFAULT_MODEL)),
+            (form.default, partial(session.model.use, DEFAULT_MODEL)),
         ):
             control.clicked.connect(lambda _, do=do: do())
         form.name.returnPressed.connect(self._record)
         form.name.textChanged.connect(self._enable)
         form.tree.itemSelectionChanged.connect(self._selected)
         session.opening.connect(self.stop_recording)
-        session.loaded.connect(self._enable)
+        session.model.loaded.connect(self._enable)
         self._change(lambda: None, stale=False)
 
     def stop_recording(self) -> None:
@@ -113,7 +113,7 @@ class Teaching(QObject):
             (form.rename, lesson and free),
             (form.delete, lesson and free),
             (form.train, free and self.training is None and any(x.takes for x in self._listed)),
-            (form.default, self._session.model != DEFAULT_MODEL),
+            (form.default, self._session.model.path != DEFAULT_MODEL),
         ):
             control.setEnabled(bool(usable))
 
@@ -175,7 +175,7 @@ class Teaching(QObject):
         return takes.clip_in(path, job, self._session.options.pose_model)
 
     def _replay(self) -> None:
-        (lesson, take), runtime = self._form.selected(), self._session.runtime
+        (lesson, take), runtime = self._form.selected(), self._session.model.runtime
         if not (lesson and take and runtime):
             return
         job, title = self._session.jobs.job("Reading the take"), f"A take of {lesson.name}"
@@ -242,7 +242,7 @@ class Teaching(QObject):
         self._doubtful |= {Path(warning["take"])} if warning.get("take") else set()
 
     def _trained(self, result: dict[str, Any]) -> None:
-        self._session.use(my_model())
+        self._session.model.use(my_model())
         self._ended(f"Now live: {', '.join(result['actions'])}.", stale=False)
 
     def _ended(self, message: str, stale: bool = True) -> None:
