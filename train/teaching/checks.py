@@ -53,4 +53,4 @@ def mistaken_for(model: Checkpoint, rehearsal: Rehearsal) -> str | None:
     own = float(scores[row := description.labels.index(rehearsal.action.name)])
     scores[row] = 0
     rival = description.labels[int(scores.argmax())]
-    return rival if scores.max() >= (own if rival == IDLE else _MISTAKEN) else None
+    return rival if scores.max() >= (own if rival in NOT_ACTIONS else _MISTAKEN) else None

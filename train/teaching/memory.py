@@ -20,8 +20,8 @@ from train.teaching.frozen import Frozen
 _DRAWS = 6000  # from the statistics, and a sixth as many again for idle
 _WIDER = 1.3  # Real features have longer tails than a Gaussian's.
 _PRIOR = 30  # windows that the shared variance counts for, in each class's own
-_LABEL_WEIGHT, _OTHER_WEIGHTS = 0.45, {IDLE: 0.9, OTHER: 0.35}  # against 1 for a new action
-_GENERATED, _GENERATED_WEIGHT, _TAKES_A_MOVE = 1000, 8.0, 12
+_LABEL_WEIGHT, _OTHER_WEIGHTS = 1.1, {IDLE: 2.2, OTHER: 0.9}  # against 1 for a new action
+_GENERATED, _GENERATED_WEIGHT, _TAKES_A_MOVE = 1000, 12.0, 12
 
 
 class Memory(NamedTuple):

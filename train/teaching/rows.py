@@ -15,8 +15,7 @@ from train.teaching.rehearsal import Rehearsal
 _NOISE, _COPIES = 2.5, 3  # standard deviations within a class, which stand for other people
 _EXACT = 0.3  # the weight of an action's windows without that noise
 _DECAY = 0.05
-_CROWDING = 0.6  # The old classes' weight grows with this power of the number of actions.
-_YIELDING = 1.0  # An old class's weight falls with this power of its share of a new action.
+_CROWD = 8  # The old classes' weight grows with the number of actions, up to this many.
 _REST, _CONTRAST = 0.3, 0.2
 _DISTINCT = 6.5  # standard deviations from which a mirror image or a reversal is another action
 _IDLE_QUANTILE = 0.99
@@ -66,8 +65,8 @@ def _samples(base: Frozen, memory: Memory, taught: Sequence[Rehearsal]) -> Itera
 
     # The user's action wins where it overlaps an old one, unless that is idle.
     shares = torch.stack([base.logits(r.doing).softmax(-1).mean(0) for r in taught])
-    kept = (1 - shares.amax(0) * ~is_idle[is_old]).clamp(min=0) ** _YIELDING
-    weights = memory.weights * kept[memory.classes] * len(taught) ** _CROWDING
+    kept = 1 - shares.amax(0) * ~is_idle[is_old]
+    weights = memory.weights * kept[memory.classes] * min(len(taught), _CROWD)
     yield _Samples(memory.features, weights, is_old | alike[memory.classes])
     for own, r in zip(alike[~is_old], taught, strict=True):
         copies = r.doing.repeat(_COPIES, 1)

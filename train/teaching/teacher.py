@@ -71,9 +71,9 @@ class Teacher:
 
     def _name_rivals(self, model: Checkpoint, taught: Sequence[Rehearsal]) -> None:
         for rehearsal in taught:
-            name, rival = rehearsal.action.name, checks.mistaken_for(model, rehearsal)
+            name, rivals = rehearsal.action.name, [checks.mistaken_for(model, rehearsal)]
             if name not in self._base.description.labels:  # A correction is meant to overrule.
-                rival = checks.known_as(self._base, rehearsal, model.description.labels) or rival
-            if rival and rival not in NOT_ACTIONS:
+                rivals.append(checks.known_as(self._base, rehearsal, model.description.labels))
+            for rival in filter(None, dict.fromkeys(rivals)):
                 sentence = f"“{name}” is too like “{rival}”, so each may be taken for the other."
                 self._progress.warn(sentence, name)

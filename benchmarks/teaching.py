@@ -1,0 +1,290 @@
+"""`python -m benchmarks.teaching --data DIR`: how well three takes teach an action.
+
+Each action is taught by up to four people in turn, alone and then in groups of five, and every
+other clip goes through `ActionStream`. `--time` measures the command instead.
+"""
+
+import argparse
+import hashlib
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import mean
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from recognizer.checkpoint import Checkpoint
+from recognizer.labels import IDLE
+from recognizer.options import DEFAULT_MODEL
+from recognizer.runtime import Runtime, Scores
+from recognizer.skeleton.clip import Clip
+from recognizer.skeleton.framing import parts_in_view
+from recognizer.streaming import ActionStream
+from train.datasets import edits, public
+from train.datasets.archives import files_under
+from train.datasets.everyday import Everyday
+from train.datasets.videos import video_clip
+from train.evaluation.scorecard import _still_parts, _table
+from train.evaluation.views import as_seen
+from train.takes import Role
+from train.teaching.actions import Action, Shown
+from train.teaching.frozen import Frozen
+from train.teaching.progress import Progress
+from train.teaching.teacher import Teacher
+from train.training import MODEL_FILE
+
+
+class Case(NamedTuple):
+    source: str
+    action: str
+    same_as: tuple[str, ...] = ()  # built-in movements that are this very action
+    opposite: str = ""
+    either_side: bool = False
+
+
+_UTD = {"basketball shot": 7, "bowling": 12, "baseball swing": 14, "tennis swing": 15}
+_UTD |= {"arm curl": 16, "tennis serve": 17, "knock": 19}
+_MSR = {"hammer": 3, "tennis swing, MSR": 17, "tennis serve, MSR": 18, "golf swing": 19}
+CASES = {
+    **{name: Case("utd_mhad", str(number)) for name, number in _UTD.items()},
+    **{name: Case("msr_action3d", str(number)) for name, number in _MSR.items()},
+    "catch cap": Case("kard", "4"),
+    "take umbrella": Case("kard", "11"),
+    **{f"letter {c}": Case("kinder_gator", f"Make-the-letter-{c}") for c in "YKP"},
+    "swipe left": Case("utd_mhad", "1", ("swipe left",), "swipe right"),
+    "swipe right": Case("utd_mhad", "2", ("swipe right",), "swipe left"),
+    "clockwise": Case("utd_mhad", "9", ("draw clockwise", "draw circle"), "anticlockwise"),
+    "anticlockwise": Case("utd_mhad", "10", ("draw anticlockwise", "draw circle"), "clockwise"),
+    "thanks": Case("desk", "ilker/thanks"),
+    "see you later": Case("desk", "ilker/seeyoulater", either_side=True),  # signed with either hand
+}
+GROUPS = (
+    ("basketball shot", "bowling", "baseball swing", "tennis swing", "tennis serve"),
+    ("swipe left", "swipe right", "clockwise", "anticlockwise", "arm curl"),
+    ("thanks", "see you later", "knock", "catch cap", "take umbrella"),
+    ("hammer", "tennis swing, MSR", "tennis serve, MSR", "golf swing", "letter Y"),
+)
+# The first four teach. The signs have one signer, whose takes are split in half.
+PEOPLE = {
+    "validate": {"kinder_gator": "921 474 103 106", "": "1 3 5 7"},
+    "test": {
+        "kinder_gator": "970 976 644 723 169 290 337 342 565 577 595 604 734 876 888 934",
+        "utd_mhad": "2 4 6 8",
+        "": "9 10 8 2 4 6",
+    },
+}
+_SIGNS = {"validate": range(30), "test": range(30, 60)}
+_TURNS, _TAKES, _CLIPS_A_LABEL = 4, 3, 16
+
+
+class Reusing(Runtime):
+    """Teaching changes only the classifier, so the rest runs once for each batch of windows."""
+
+    def __init__(self, checkpoint: Checkpoint, pooled: dict[bytes, Tensor]) -> None:
+        super().__init__(checkpoint)
+        self._classifier, self._pooled = checkpoint.networks[0].classifier, pooled
+
+    @torch.no_grad()
+    def run(self, points: Tensor, seen: Tensor) -> Scores:
+        key = hashlib.sha1(points.numpy().tobytes() + seen.numpy().tobytes()).digest()
+        if key not in self._pooled:
+            self._pooled[key] = super().run(points, seen).outputs[0].features.mean((1, 2, 3))
+        in_view = parts_in_view(seen, self.description.preprocessing.layout)
+        logits = self._classifier(self._pooled[key])[None]
+        return Scores(self.merge(logits, in_view, self.description.temperature), in_view, [])
+
+    def answer(self, clip: Clip) -> tuple[str, set[str]]:
+        """The main action, and those that make a segment."""
+        stream = ActionStream(self)
+        stream.push(clip)
+        return next((label for label, _ in stream.top(1)), ""), {s.label for s in stream.segments}
+
+
+@dataclass
+class Tally:
+    """For each measure, then each action, its trials."""
+
+    trials: dict[str, dict[str, list[float]]] = field(default_factory=dict)
+
+    def add(self, measure: str, action: str, value: float) -> None:
+        self.trials.setdefault(measure, {}).setdefault(action, []).append(value)
+
+    def every(self, measure: str) -> list[float]:
+        return [value for values in self.trials.get(measure, {}).values() for value in values]
+
+    def share(self, measure: str, action: str | None = None) -> str:
+        """One action's, or the mean over the actions."""
+        found = self.trials.get(measure, {})
+        shares = [mean(values) for name, values in found.items() if action in (None, name)]
+        return f"{mean(shares):.1%}" if shares else ""
+
+    def count(self, measure: str) -> str:
+        return f"{sum(self.every(measure)):.0f} of {len(self.every(measure))}"
+
+
+def _picture(clip: Clip) -> Clip:
+    """A depth sensor's clip without its depth, as a webcam would give it."""
+    if clip.image is not None:
+        return clip
+    points, sure = clip.picture_points()
+    image = 0.5 + 0.8 * (points / (clip.aspect, 1) - 0.5)
+    return Clip(clip.layout, clip.times, sure, image, aspect=clip.aspect)
+
+
+class Bench:
+    def __init__(self, data: Path, part: Role, flat: bool) -> None:
+        everyday = Everyday(files_under(data.resolve()))
+        self._entries, self._part, self._flat = everyday.entries, part, flat
+        self._clips = {name: self._by_person(case) for name, case in CASES.items()}
+        self._footage = {name: list(self._other_footage(case)) for name, case in CASES.items()}
+        takes, by_label = everyday.takes(part), defaultdict(list)
+        for take in [*takes, *_still_parts(takes)]:
+            if take.label and take.source not in ("utkinect", "precog", "gmdcsa24"):
+                by_label[take.label].append(take)
+        self._idle = [as_seen(take) for take in by_label.pop(IDLE)]
+        base, self._pooled = Checkpoint.load(DEFAULT_MODEL), dict[bytes, Tensor]()
+        self._teacher = Teacher(Frozen(base, torch.device("cpu")), Progress())
+        untaught, self._built_in = Reusing(base, self._pooled), []
+        for label, some in tqdm(by_label.items(), "built-in actions", leave=False, disable=None):
+            for take in some[:: -(-len(some) // _CLIPS_A_LABEL)]:
+                right = untaught.answer(clip := as_seen(take))[0] == label
+                self._built_in.append((take, clip, right))
+
+    def _people(self, source: str) -> list[str]:
+        table = PEOPLE[self._part]
+        return ["ilker"] if source == "desk" else table.get(source, table[""]).split()
+
+    def _by_person(self, case: Case) -> dict[str, list[Clip]]:
+        clips: dict[str, list[Clip]] = {person: [] for person in self._people(case.source)}
+        for entry in self._entries:
+            ours = (entry.source, entry.action) == case[:2] and entry.person in clips
+            if ours and (case.source != "desk" or int(entry.path.stem) in _SIGNS[self._part]):
+                clips[entry.person].append(public.SETS[case.source].read(entry.path).clip)
+        return {person: some for person, some in clips.items() if some}
+
+    def _other_footage(self, case: Case) -> Iterator[Clip]:
+        """Real MediaPipe output: UTD-MHAD's videos, turned the right way round."""
+        for entry in self._entries if case.source == "utd_mhad" else ():
+            ours = entry.action == case.action and entry.person in self._people(case.source)
+            if ours and entry.source == "utd_mhad_video" and entry.path.suffix == ".mp4":
+                yield video_clip(entry.path, edits.mirrored)
+
+    def _lesson(self, name: str, turn: int) -> list[Clip]:
+        people = list(self._clips[name].values())
+        if len(people) > 1:
+            return people[turn][:_TAKES]
+        return people[0][turn * (len(people[0]) - _TAKES) // (_TURNS - 1) :][:_TAKES]
+
+    def trial(self, names: Sequence[str], turn: int, tally: Tally) -> None:
+        lessons, actions = {name: self._lesson(name, turn) for name in names}, []
+        for name, clips in lessons.items():
+            usable = [clip for clip in clips if clip.confidence.any()]
+            takes = [Shown.of(Path(), _picture(clip) if self._flat else clip) for clip in usable]
+            actions.append(Action(name, takes, CASES[name].either_side))
+        runtime = Reusing(self._teacher.teach(actions), self._pooled)
+        for name, lesson in lessons.items():
+            for clips in self._clips[name].values():
+                who = "same" if lesson[0] in clips else "others"
+                for top, segments in (runtime.answer(c) for c in clips if c not in lesson):
+                    tally.add(who, name, top == name)
+                    tally.add(f"{who}, segment", name, name in segments)
+            for clip in self._footage[name]:
+                tally.add("videos", name, runtime.answer(clip)[0] == name)
+            for clips in self._clips.get(CASES[name].opposite, {}).values():
+                for clip in clips:
+                    tally.add("opposite", name, runtime.answer(clip)[0] == name)
+        for clip in self._idle:
+            tally.add("idle", "", bool(runtime.answer(clip)[1] & set(names)))
+        replaced, lost = {m for name in names for m in CASES[name].same_as}, defaultdict(list)
+        for take, clip, right in self._built_in:
+            if (movement := take.spans[0].movement) and movement.name not in replaced:
+                lost[take.label].append(right - (runtime.answer(clip)[0] == take.label))
+        tally.add("lost", " + ".join(names), 100 * mean(map(mean, lost.values())))
+
+    def report(self, alone: Tally, together: Tally) -> str:
+        both = alone, together
+        rows = [
+            (text, *(tally.share(measure) for tally in both))
+            for text, measure in (
+                ("the same person's other takes", "same"),
+                ("the same, as a segment", "same, segment"),
+                ("other people", "others"),
+                ("the same, as a segment", "others, segment"),
+            )
+        ]
+        lost = [tally.every("lost") for tally in both]
+        rows.append(("points lost on the built-in labels", *(f"{mean(x):.1f}" for x in lost)))
+        rows.append(("the same, at worst", *(f"{max(x):.1f}" for x in lost)))
+        over = (f"{sum(points > 2 for points in x)} of {len(x)}" for x in lost)
+        rows.append(("models that lose over 2 points", *over))
+        rows += [
+            (text, *(tally.count(measure) for tally in both))
+            for text, measure in (
+                ("idle recordings with a new action", "idle"),
+                ("the opposite swipe or circle taken for it", "opposite"),
+                ("swipes taught by Kinect, right on video", "videos"),
+            )
+        ]
+        each = [
+            (
+                name,
+                *(tally.share(who, name) for tally in both for who in ("same", "others")),
+                f"{mean(alone.trials['lost'][name]):.1f}",
+            )
+            for name in CASES
+        ]
+        header = "action", "same person", "others", "same, in five", "others, in five", "lost"
+        right = mean(right for *_, right in self._built_in)
+        sizes = f"{len(self._built_in)} built-in clips, {right:.1%} right before teaching"
+        sizes += f"; {len(self._idle)} idle clips, {sum(c.duration for c in self._idle):.0f} s"
+        tables = _table(("measure", "alone", "five together"), rows), _table(header, each)
+        return "\n\n".join([*tables, sizes])
+
+
+def _seconds(data: Path, count: int) -> float:
+    """From starting the command on UTD-MHAD's files to the taught model's first answer."""
+    entries = [e for e in Everyday(files_under(data.resolve())).entries if e.source == "utd_mhad"]
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(1, count + 1):
+            (lesson := Path(folder, "takes", f"action {number}")).mkdir(parents=True)
+            takes = [e.path for e in entries if (e.action, e.person) == (str(number), "2")]
+            for path in takes[:_TAKES]:
+                shutil.copy(path, lesson)
+        clip, start = public.SETS["utd_mhad"].read(takes[-1]).clip, time.perf_counter()
+        command = [sys.executable, "-m", "train", "teach", "--data", f"{folder}/takes"]
+        subprocess.run([*command, "--out", folder, "--device", "cpu"], check=True, stdout=2)
+        ActionStream(Runtime(Checkpoint.load(Path(folder, MODEL_FILE)))).push(clip[:1])
+        return time.perf_counter() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.teaching", description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--part", choices=["test", "validate"], default="test")
+    parser.add_argument("--flat", action="store_true", help="teach from 2D, as a webcam does")
+    parser.add_argument("--time", action="store_true")
+    options = parser.parse_args()
+    if options.time:
+        rows = [(count, f"{_seconds(options.data, count):.1f}") for count in (1, 5, 20)]
+        print(_table(("actions", "seconds"), rows))
+        return
+    bench, alone, together = Bench(options.data, options.part, options.flat), Tally(), Tally()
+    runs: list[tuple[Sequence[str], Tally]] = [([name], alone) for name in CASES]
+    runs += [(group, together) for group in GROUPS]
+    for names, tally in tqdm(runs, "teaching", leave=False, disable=None):
+        for turn in range(_TURNS):
+            bench.trial(names, turn, tally)
+    print(bench.report(alone, together))
+
+
+if __name__ == "__main__":
+    main()
