@@ -203,7 +203,8 @@ class Bench:
                 for clip in clips:
                     tally.add("opposite", name, runtime.answer(clip)[0] == name)
         for clip in self._idle:
-            tally.add("idle", "", bool(runtime.answer(clip)[1] & set(names)))
+            kind = "still" if clip.image is None else "idle"
+            tally.add(kind, "", bool(runtime.answer(clip)[1] & set(names)))
         replaced, lost = {m for name in names for m in CASES[name].same_as}, defaultdict(list)
         for take, clip, right in self._built_in:
             if (movement := take.spans[0].movement) and movement.name not in replaced:
@@ -229,7 +230,8 @@ class Bench:
         rows += [
             (text, *(tally.count(measure) for tally in both))
             for text, measure in (
-                ("idle recordings with a new action", "idle"),
+                ("idle desk recordings with a new action", "idle"),
+                ("still seconds of Kinect takes with one", "still"),
                 ("the opposite swipe or circle taken for it", "opposite"),
                 ("swipes taught by Kinect, right on video", "videos"),
             )
