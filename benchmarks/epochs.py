@@ -20,9 +20,7 @@ _STEPS, _FRAMES = 12, 80
 
 
 def _share(data: Path, recipe: str) -> float:
-    options = cli._parser().parse_args(
-        ["--recipe", recipe, "--streams", "fused", "--device", "cpu"]
-    )
+    options = cli.parser().parse_args(["--recipe", recipe, "--streams", "fused", "--device", "cpu"])
     with joined(torch.device("cpu")) as team:
         description, fed = training.prepare(options, open_dataset(data), None, team, None)
         short = replace(fed.recipe, epochs=1, steps=_STEPS)

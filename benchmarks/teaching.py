@@ -33,7 +33,7 @@ from train.datasets import edits, public
 from train.datasets.archives import files_under
 from train.datasets.everyday import Everyday
 from train.datasets.videos import video_clip
-from train.evaluation.scorecard import _still_parts, _table
+from train.evaluation.scorecard import as_table, still_parts
 from train.evaluation.views import as_seen
 from train.takes import Role
 from train.teaching.actions import Action, Shown
@@ -147,7 +147,7 @@ class Bench:
         self._clips = {name: self._by_person(case) for name, case in CASES.items()}
         self._footage = {name: list(self._other_footage(case)) for name, case in CASES.items()}
         takes, by_label = everyday.takes(part), defaultdict(list)
-        for take in [*takes, *_still_parts(takes)]:
+        for take in [*takes, *still_parts(takes)]:
             if take.label and take.source not in ("utkinect", "precog", "gmdcsa24"):
                 by_label[take.label].append(take)
         self._idle = [as_seen(take) for take in by_label.pop(IDLE)]
@@ -248,7 +248,7 @@ class Bench:
         right = mean(right for *_, right in self._built_in)
         sizes = f"{len(self._built_in)} built-in clips, {right:.1%} right before teaching"
         sizes += f"; {len(self._idle)} idle clips, {sum(c.duration for c in self._idle):.0f} s"
-        tables = _table(("measure", "alone", "five together"), rows), _table(header, each)
+        tables = as_table(("measure", "alone", "five together"), rows), as_table(header, each)
         return "\n\n".join([*tables, sizes])
 
 
@@ -277,7 +277,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.time:
         rows = [(count, f"{_seconds(options.data, count):.1f}") for count in (1, 5, 20)]
-        print(_table(("actions", "seconds"), rows))
+        print(as_table(("actions", "seconds"), rows))
         return
     bench, alone, together = Bench(options.data, options.part, options.flat), Tally(), Tally()
     runs: list[tuple[Sequence[str], Tally]] = [([name], alone) for name in CASES]

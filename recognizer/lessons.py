@@ -17,7 +17,6 @@ from recognizer.files import replacing
 from recognizer.formats import recording
 from recognizer.skeleton.clip import Clip
 
-VIDEOS = (".mp4", ".avi", ".mkv", ".mov", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
 _CARD = ".action.json"  # Hidden, or it would be taken for a skeleton file.
 
 
@@ -119,11 +118,4 @@ def _read(folder: Path) -> Lesson:
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         card = json.loads((folder / _CARD).read_bytes())
         either_side, name = card.get("either_side") is True, card.get("name", "").strip() or name
-    takes = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in (*formats.LOADERS, *VIDEOS)
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
-    ]
-    return Lesson(name, either_side, folder, takes)
+    return Lesson(name, either_side, folder, formats.clips_under(folder))

@@ -23,9 +23,9 @@ NAME = "<b>飛ぶ</b> / ../x"
 
 def flapping(pace=1.0):
     """Elbows out and back, three times, between two rests."""
-    times = np.arange(round(70 * pace)) / 20
+    times = np.arange(round(80 * pace)) / 20
     rest = replace(acted("wave")[np.zeros(len(times), int)], times=times)
-    swing = np.abs(np.sin(3 * np.pi * np.clip((times / pace - 0.6) / 2, 0, 1)))[:, None]
+    swing = np.abs(np.sin(3 * np.pi * np.clip((times / pace - 1.2) / 2, 0, 1)))[:, None]
     for side, out in (("left", 1), ("right", -1)):
         for joint, move in (("elbow", (0.08 * out, -0.1)), ("wrist", (-0.03 * out, -0.16))):
             rest.image[0, :, rest.layout.index(f"{side}_{joint}"), :2] += swing * move
@@ -61,6 +61,7 @@ def test_from_a_name_to_a_live_action_that_outlasts_a_restart(teacher):
     shipped, user, calls = DEFAULT_MODEL.read_bytes(), teacher(), []
     assert not user.form.record.isEnabled() and not user.form.train.isEnabled()
     user.form.name.setText(NAME)
+    user.until(lambda: user.stage.view.time % 4 < 0.3)  # A take and its count are one loop long.
     user.press("Return")
     user.window.teaching.coach.called.connect(lambda word, _: calls.append(word))
     user.until(lambda: user.stage.call[0] == "Go")
@@ -93,8 +94,8 @@ def test_from_a_name_to_a_live_action_that_outlasts_a_restart(teacher):
 
 def test_takes_are_added_replayed_redone_renamed_and_deleted(teacher, tmp_path, empty_video):
     user = teacher()
-    long = flapping()[np.r_[np.zeros(100, int), np.arange(70)]]
-    recording.save(replace(long, times=np.arange(170) / 20), file := tmp_path / "long.eegcn")
+    long = flapping()[np.r_[np.zeros(100, int), np.arange(80)]]
+    recording.save(replace(long, times=np.arange(180) / 20), file := tmp_path / "long.eegcn")
     user.form.name.setText("flap")
     for path in (empty_video, file, file):
         user.click(user.form.files)

@@ -9,7 +9,7 @@ from recognizer.device import choose_device
 from recognizer.errors import InputError
 from recognizer.formats.layout_file import load_layout
 from recognizer.models import NETWORKS, Network
-from recognizer.options import DEFAULT_MODEL, add_device, positive, run_command
+from recognizer.options import DEFAULT_MODEL, add_device, positive, program, run_command
 from recognizer.skeleton.layouts import NTU25
 from train.datasets.catalogue import NAMES, Dataset, open_dataset
 from train.datasets.everyday import Generated
@@ -25,8 +25,10 @@ def kernel_sizes(text: str) -> tuple[int, ...]:
     return tuple(map(int, text.split(",")))
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("python -m train", description="Train an action model.")
+def parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        program("python -m train"), description="Train an action model."
+    )
     parser.set_defaults(command=_train)
     _add_data(parser, required=False)
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: a new folder in runs/")
@@ -124,4 +126,4 @@ def _models(options: argparse.Namespace) -> None:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    return run_command(_parser().parse_args(arguments))
+    return run_command(parser().parse_args(arguments))

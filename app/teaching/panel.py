@@ -26,6 +26,9 @@ from recognizer.options import DEFAULT_MODEL
 from recognizer.skeleton.clip import Clip
 from recognizer.skeleton.figure import Figure
 
+Keep = Callable[..., None]
+"""Takes poses, where they are from, and perhaps whose to keep."""
+
 
 class Teaching(QObject):
     def __init__(
@@ -117,11 +120,12 @@ class Teaching(QObject):
         ):
             control.setEnabled(bool(usable))
 
-    def _keeper(self, replaced: Path | None = None) -> Callable[[Clip], None]:
+    def _keeper(self, replaced: Path | None = None) -> Keep:
         """Saves takes under what the form says now."""
         name, either_side = self._form.name.text(), self._form.either_side.isChecked()
 
-        def keep(take: Clip) -> None:
+        def keep(poses: list[Clip], origin: str, person: int | None = None) -> None:
+            take = takes.take_of(poses, origin, name, person)
             self.lessons.add_take(self.lessons.add(name, either_side), take)
             if replaced:
                 self.lessons.remove_take(replaced)
@@ -142,9 +146,8 @@ class Teaching(QObject):
             self.coach.ended.connect(self._recorded)
             self._enable()
 
-    def _taken(self, keep: Callable[[Clip], None], poses: list[Clip]) -> None:
-        person = self._stage.look.person
-        self._change(lambda: keep(takes.take_of(poses, "That take was not kept", person)))
+    def _taken(self, keep: Keep, poses: list[Clip]) -> None:
+        self._change(partial(keep, poses, "That take was not kept", self._stage.look.person))
 
     def _recorded(self) -> None:
         self.coach = None
@@ -161,15 +164,15 @@ class Teaching(QObject):
         many = QFileDialog.FileMode.ExistingFiles
         self._dialogs.open("Add takes", SOURCES, partial(self._add_file, self._keeper()), many)
 
-    def _add_file(self, keep: Callable[[Clip], None], path: Path) -> None:
+    def _add_file(self, keep: Keep, path: Path) -> None:
         job = self._session.jobs.job(f"Reading {path.name}")
 
         def read() -> Clip:
             with self._reading:
                 job.check()
-                return takes.take_of([self._clip_in(path, job)], str(path))
+                return self._clip_in(path, job)
 
-        job.run(read, lambda take: self._change(partial(keep, take)), self._failed)
+        job.run(read, lambda clip: self._change(partial(keep, [clip], str(path))), self._failed)
 
     def _clip_in(self, path: Path, job: Job) -> Clip:
         return takes.clip_in(path, job, self._session.options.pose_model)

@@ -7,6 +7,7 @@ from pathlib import Path
 from app.jobs import Job
 from recognizer import formats
 from recognizer.errors import reading
+from recognizer.labels import IDLE
 from recognizer.moments import pieces
 from recognizer.skeleton.clip import Clip, main_people
 from recognizer.skeleton.conversion import as_landmarks
@@ -22,11 +23,12 @@ def clip_in(path: Path, job: Job, pose_model: Path | None) -> Clip:
     return Clip.join(parts)
 
 
-def take_of(poses: list[Clip], name: str, person: int | None = None) -> Clip:
+def take_of(poses: list[Clip], name: str, action: str, person: int | None = None) -> Clip:
     """The chosen person if they are no bystander, or else the main one, cut to their movement."""
     with reading(name):
         if not poses:
             raise ValueError("the camera sent no pictures")
         clip = Clip.join(poses)
         rows = main_people(clip.prominence())
-        return trimmed(as_landmarks(clip.people([person if person in rows else rows[0]])))
+        cut = trimmed(whole := as_landmarks(clip.people([person if person in rows else rows[0]])))
+    return whole if action.strip().casefold() == IDLE else cut

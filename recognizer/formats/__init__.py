@@ -27,6 +27,7 @@ from recognizer.formats import (
 from recognizer.formats.arrays import Entry
 from recognizer.formats.text import read_json
 from recognizer.hints import NO_HINTS, Hints
+from recognizer.options import VIDEO_SUFFIXES
 from recognizer.skeleton.clip import Clip
 
 
@@ -64,6 +65,16 @@ def sequence_of(path: Path) -> tuple[Path, str] | None:
     if named := openpose.FRAME.fullmatch(path.name):
         return path.parent, named[1]
     return (path.parent, "") if landmarks.is_frame(path) else None
+
+
+def clips_under(root: Path) -> list[Path]:
+    """The videos and single clips at any depth, but for hidden ones. A sequence is listed once."""
+    clips: dict[object, Path] = {}
+    for path in sorted(root.rglob("*")):
+        hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
+        if path.suffix.lower() in (*LOADERS, *VIDEO_SUFFIXES) and not (hidden or path.is_dir()):
+            clips.setdefault(sequence_of(path) or path, path)
+    return list(clips.values())
 
 
 def entries(path: Path, hints: Hints = NO_HINTS) -> list[Entry]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from recognizer import formats
 from recognizer.hints import Hints
 from recognizer.labels import NOT_ACTIONS
-from recognizer.options import VIDEO_SUFFIXES
 from recognizer.skeleton.clip import Clip
 from recognizer.skeleton.layout import Layout
 from train.datasets import readers
@@ -15,13 +14,7 @@ from train.datasets.items import Item
 
 
 def labelled_files(root: Path) -> list[Path]:
-    """A clip that is stored a frame a file is listed once."""
-    clips: dict[object, Path] = {}
-    for path in sorted(root.glob("*/**/*")):
-        hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
-        if path.suffix.lower() in (*formats.LOADERS, *VIDEO_SUFFIXES) and not hidden:
-            clips.setdefault(formats.sequence_of(path) or path, path)
-    return list(clips.values())
+    return [path for path in formats.clips_under(root) if path.parent != root]
 
 
 def items(root: Path, files: Sequence[Path], layout: Layout | None) -> Iterator[Item]:

@@ -44,7 +44,7 @@ def _count(results: Sequence[Result]) -> str:
     return f"{sum(r.right for r in results)} of {len(results)}"
 
 
-def _still_parts(takes: Sequence[Take]) -> Iterator[Take]:
+def still_parts(takes: Sequence[Take]) -> Iterator[Take]:
     """The Kinect sets have no idle class, so their still seconds stand in for one."""
     for take in takes:
         for label, first, last in moments(take) if take.clip.image is None else ():
@@ -61,7 +61,7 @@ class Scorecard:
         self._daily = [r for r in self._of("gmdcsa24") if r.take.label != "fall"]
         self.trimmed = [
             result
-            for result in self.results + recognise(runtime, list(_still_parts(takes)))
+            for result in self.results + recognise(runtime, list(still_parts(takes)))
             if result.take.label
             and result.take.source not in _STREAMS
             and result not in self._daily
@@ -192,9 +192,9 @@ class Scorecard:
             taken = ", ".join(f"{name or 'nobody'} {n}" for name, n in wrong.most_common())
             confusion.append((f"`{label}`", *cells, taken))
         tables = (Row._fields, self.rows()), (("label", *KINDS, "taken for"), confusion)
-        return "\n\n".join(_table(*table) for table in tables)
+        return "\n\n".join(as_table(*table) for table in tables)
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+def as_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
