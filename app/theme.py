@@ -14,8 +14,8 @@ EVIDENCE = QColor("#f0e442")
 ACTIONS = tuple(map(QColor, ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00")))
 
 _ROLES = (
-    (BACKGROUND,),
-    (Role.Base, Role.ToolTipBase, Role.HighlightedText),
+    (BACKGROUND, Role.HighlightedText),
+    (Role.Base, Role.ToolTipBase),
     (TRACK, Role.Button),
     (TEXT, Role.Text, Role.ButtonText, Role.ToolTipText),
     (MUTED,),
@@ -23,7 +23,7 @@ _ROLES = (
     (WARNING,),
 )
 _THEMES = {
-    "Dark": ("#16191e", "#0f1115", "#272c34", "#e8eaed", "#9aa3af", "#56b4e9", "#e69f00"),
+    "Dark": ("#16191e", "#2b313a", "#272c34", "#e8eaed", "#9aa3af", "#56b4e9", "#e69f00"),
     "Light": ("#f4f5f7", "#ffffff", "#dfe3e8", "#1b1f24", "#56606c", "#0072b2", "#a84a00"),
 }
 NAMES = ("System", *_THEMES)

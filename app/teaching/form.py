@@ -58,6 +58,7 @@ class Form(QDockWidget):
         self.tree.setHeaderHidden(True)
         self.log.setAccessibleName("Teaching messages")
         self.log.setReadOnly(True)
+        self.log.setPlaceholderText("Type a name, record its takes, then train.")
         for box in (self.takes, self.length):
             box.setCurrentIndex(0)
         self._arrange()

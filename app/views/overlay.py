@@ -39,6 +39,7 @@ class Drawn:
     places: Floats  # (M, V, 2)
     seen: Floats  # (M, V)
     links: dict[Cell, QPainterPath] = field(default_factory=dict)
+    tags: list[QRectF] = field(default_factory=list)
 
 
 def followed(predictions: dict[int, Prediction], chosen: int) -> tuple[int, Prediction | None]:
@@ -200,7 +201,7 @@ def _tag(painter: QPainter, area: QRectF, drawn: Drawn, person: int, text: str, 
     """Over the head. The followed person's is filled."""
     points, font = drawn.places[person][drawn.seen[person] > 0], painter.font()
     painter.save()
-    font.setPixelSize(max(12, round(area.height() / 32)))
+    font.setPixelSize(max(12, round(area.height() / 36)))
     font.setBold(True)
     painter.setFont(font)
     line = painter.fontMetrics().height()
@@ -208,6 +209,10 @@ def _tag(painter: QPainter, area: QRectF, drawn: Drawn, person: int, text: str, 
     x = float(np.clip(np.median(points[:, 0]) - width / 2, area.left(), area.right() - width))
     top = points[:, 1].min() - 0.14 * np.ptp(points[:, 1]) - 1.4 * line
     box = QRectF(x, max(float(top), area.top() + 4), width, 1.3 * line)
+    for other in filter(box.intersects, drawn.tags):
+        fits = other.top() - box.height() - 3 > area.top()
+        box.moveTop(other.top() - box.height() - 3 if fits else other.bottom() + 3)
+    drawn.tags.append(box)
     painter.setPen(pen(theme.person(person), 1.5))
     painter.setBrush(theme.person(person) if bold else theme.faded(theme.STAGE, 0.8))
     painter.drawRoundedRect(box, 4, 4)

@@ -111,11 +111,12 @@ class TimelineView(Canvas):
                 )
         box = whole.adjusted(0, 5 + len(lanes) * 1.3 * line, 0, -2)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        light = self.colour(theme.TRACK).lightnessF() > 0.5
         named = {segment.label for segment in overview.segments}
         xs = [self.x_of(time) for time in overview.times.tolist()]
         for label, scores in overview.curves.items():
             ys = (box.bottom() - scores * box.height()).tolist()
-            painter.setPen(pen(self._colours[label], 1))
+            painter.setPen(pen(self._colours[label].darker(135 if light else 100), 1))
             painter.drawPolyline(QPolygonF(list(map(QPointF, xs, ys))))
             if label not in named and scores.max() > 0.4:
                 x, y = xs[peak := int(scores.argmax())], ys[peak]
