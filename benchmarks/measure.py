@@ -1,7 +1,7 @@
 """Timing things side by side."""
 
 import gc
-import mmap
+import re
 import statistics
 import time
 from collections.abc import Callable
@@ -35,9 +35,9 @@ def medians(*works: Work, rounds: int, warm: int = 1, run: int = 1) -> list[floa
 
 
 def resident() -> int:
-    """The process's bytes in memory. Linux only."""
+    """The process's own kilobytes in memory, without its libraries' files. Linux only."""
     gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+    return int(re.findall(r"RssAnon:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
 def faster(ours: float, theirs: float) -> str:

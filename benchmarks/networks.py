@@ -1,6 +1,7 @@
 """The networks on one thread, against the paper's transcription and against mmaction2."""
 
 import sys
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
@@ -37,7 +38,8 @@ def _st_gcn() -> nn.Module | None:
     sys.path.append(str(_PEER))
     sys.modules["mmaction.models.localizers"] = ModuleType("localizers")
     try:
-        from mmaction.models.backbones.stgcn import STGCN
+        with warnings.catch_warnings(action="ignore"):
+            from mmaction.models.backbones.stgcn import STGCN
     except ImportError as error:
         print(f"No mmaction2 ({error}); see benchmarks/peer.txt.", file=sys.stderr)
         return None

@@ -23,7 +23,7 @@ from recognizer.scene import Scene
 
 _PARTS = 10  # The first is the warm-up.
 _FPS, _AT_ONCE = 30, 15  # A live loop that is behind takes all waiting frames in one update.
-Sample = tuple[int, float]  # bytes, and the median delay
+Sample = tuple[int, float]  # memory, and the median delay
 
 
 def _window(video: Path) -> list[Sample]:

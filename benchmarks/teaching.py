@@ -91,7 +91,7 @@ class Reusing(Runtime):
 
     def __init__(self, checkpoint: Checkpoint, pooled: dict[bytes, Tensor]) -> None:
         super().__init__(checkpoint)
-        self._classifier, self._pooled = checkpoint.networks[0].classifier, pooled
+        self._head, self._pooled = checkpoint.networks[0].classifier, pooled
 
     @torch.no_grad()
     def run(self, points: Tensor, seen: Tensor) -> Scores:
@@ -99,7 +99,7 @@ class Reusing(Runtime):
         if key not in self._pooled:
             self._pooled[key] = super().run(points, seen).outputs[0].features.mean((1, 2, 3))
         in_view = parts_in_view(seen, self.description.preprocessing.layout)
-        logits = self._classifier(self._pooled[key])[None]
+        logits = self._head(self._pooled[key])[None]
         return Scores(self.merge(logits, in_view, self.description.temperature), in_view, [])
 
     def answer(self, clip: Clip) -> tuple[str, set[str]]:

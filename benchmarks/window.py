@@ -104,7 +104,7 @@ def hour(folder: Path) -> Iterator[Row]:
             playback.seek(share * playback.poses.span[1])
             times.append(seconds(lambda p=playback: until(lambda: p.settled, 1)))  # type: ignore[misc]
         seeks.append(np.median(times))
-        held.append(resident() - path.stat().st_size)
+        held.append(resident() - path.stat().st_size / 1024)
     window.close()
     figure = f"{taken[1] / taken[0]:.1f}× the time, {held[1] / held[0]:.2f}× the memory"
     figure += f", {seeks[1] / seeks[0]:.1f}× a seek"

@@ -68,12 +68,13 @@ def sequence_of(path: Path) -> tuple[Path, str] | None:
 
 
 def clips_under(root: Path) -> list[Path]:
-    """The videos and single clips at any depth, but for hidden ones. A sequence is listed once."""
+    """The videos and single clips at any depth, but for hidden ones. A sequence counts once."""
     clips: dict[object, Path] = {}
     for path in sorted(root.rglob("*")):
         hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
         if path.suffix.lower() in (*LOADERS, *VIDEO_SUFFIXES) and not (hidden or path.is_dir()):
-            clips.setdefault(sequence_of(path) or path, path)
+            if not landmarks.is_note(path):
+                clips.setdefault(sequence_of(path) or path, path)
     return list(clips.values())
 
 

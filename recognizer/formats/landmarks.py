@@ -1,5 +1,6 @@
 """MediaPipe's landmarks as people dump them: tables, arrays, and folders of an array a frame."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +25,14 @@ def load_table(path: Path, hints: Hints) -> Clip:
 def load_array(path: Path, hints: Hints) -> Clip:
     """Also ([M,] T, V, 2 or 3) of any other layout, which must then be given."""
     return _from_array(arrays.read_array(path), hints)
+
+
+def is_note(path: Path) -> bool:
+    """Text with too few numbers to be even one row, such as a read-me."""
+    if path.suffix.lower() in (".csv", ".tsv", ".txt"):
+        with suppress(OSError), path.open("rb") as file:
+            return len(re.findall(rb"\d+", file.read(2**17))) < 3 * _JOINTS
+    return False
 
 
 def is_frame(path: Path) -> bool:
