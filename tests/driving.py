@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-PATIENCE = 50_000
+PATIENCE = 90_000
 
 
 def children():

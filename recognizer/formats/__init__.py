@@ -72,9 +72,9 @@ def clips_under(root: Path) -> list[Path]:
     clips: dict[object, Path] = {}
     for path in sorted(root.rglob("*")):
         hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
-        if path.suffix.lower() in (*LOADERS, *VIDEO_SUFFIXES) and not (hidden or path.is_dir()):
-            if not landmarks.is_note(path):
-                clips.setdefault(sequence_of(path) or path, path)
+        known = path.suffix.lower() in (*LOADERS, *VIDEO_SUFFIXES)
+        if known and not (hidden or path.is_dir() or landmarks.is_note(path)):
+            clips.setdefault(sequence_of(path) or path, path)
     return list(clips.values())
 
 
