@@ -1,5 +1,7 @@
 """The middle of the window: a feed's picture, labels and attention, kept in step."""
 
+from dataclasses import replace
+
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
@@ -58,7 +60,8 @@ class Display(QSplitter):
         playback = self.transport.playback
         self._waiting = "analysing…" if playback and playback.analysing else "not analysed"
         self.stage.predictions = predictions or {}
-        self._refresh()
+        # A camera's next picture is about to be drawn anyway.
+        self._refresh(bool(playback) or self.stage.view is None or self.stage.view.picture is None)
 
     def follow(self, person: int) -> None:
         self.stage.restyle(person=person)
@@ -77,7 +80,7 @@ class Display(QSplitter):
             self.panel.explorer.tabs.setCurrentIndex(2)
         self._refresh()
 
-    def _refresh(self) -> None:
+    def _refresh(self, redraw: bool = True) -> None:
         predictions, explorer = self.stage.predictions, self.panel.explorer
         row, prediction = followed(predictions, self.stage.look.person)
         attention = prediction.attention if prediction else None
@@ -90,4 +93,6 @@ class Display(QSplitter):
         self.panel.show_prediction(prediction, self._waiting, who, self._label)
         explorer.show_attention(attention, focus)
         self.legend.setText(_LEGEND.format(f"“{attention.label(focus)}”") if attention else "")
-        self.stage.restyle(focus=focus)
+        self.stage.look = replace(self.stage.look, focus=focus)
+        if redraw:
+            self.stage.update()

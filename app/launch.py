@@ -92,8 +92,11 @@ def _in_window(options: argparse.Namespace) -> int:
     screenshot = Screenshot(window, options.screenshot) if options.screenshot else None
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
-    window.show()
-    application.exec()
+    try:
+        window.show()
+        application.exec()
+    finally:  # Its threads would keep the process alive.
+        window.close()
     if screenshot and screenshot.failure:
         raise InputError(screenshot.failure)
     return 0

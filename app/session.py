@@ -27,6 +27,7 @@ _NO_CAMERA = (
     ", so this is the demo: a generated animation. A camera takes over as soon as one opens, and"
     " Ctrl+O opens a video."
 )
+_MANY = 10_000  # clips
 _LOOK_AGAIN = 2.0  # seconds
 
 
@@ -159,6 +160,8 @@ class Session(QObject):
             return [], 0
         hints = self.hints.for_model(self.model.runtime.description.preprocessing.layout)
         entries = formats.entries(path, hints)
+        if len(entries) > _MANY:  # A collection that walked through them would hold up the window.
+            gc.freeze()
         return entries, entries.index(formats.choose(entries, clip, path)) if clip else 0
 
     def _listed(self, listing: tuple[list[Entry], int]) -> None:

@@ -182,4 +182,4 @@ def test_the_detector_runs_now_and_then_and_still_finds_a_second_person(scripted
     first, second = [2] * 20 + [1] * 80, [0] * 60 + [2] * 40  # The first turns their back.
     counts = [len(poses) for _, poses in find(frames(first, second), None)]
     assert counts[:60] == [1] * 60 and counts[68:] == [2] * 32
-    assert len([i for i in calls if i < 32]) == 4
+    assert len([i for i in calls if i < 31]) == 4

@@ -36,11 +36,13 @@ class Finder:
     def __init__(self, estimator: PoseEstimator, poses: list[Pose] | None = None) -> None:
         self._estimator, self._poses = estimator, poses or []
         self._wait, self._pause = 0, _SCOUT
+        self._scouted: list[Detection] | None = None
 
     def find(self, frame: Frame) -> list[Pose]:
         """In no particular order."""
-        due = len(self._poses) < PEOPLE and (self._wait <= 0 or frame.time < _OPENING)
-        found = self._detect(frame) if due or not self._poses else None
+        found, self._scouted = self._scouted, None
+        if found is None and (self._due(frame) or not self._poses):
+            found = self._detect(frame)
         poses = list[Pose]()
         for last in self._poses:
             own = next((one for one in found or () if _is_of(one, last)), None)
@@ -56,6 +58,14 @@ class Finder:
                 poses += _if_new(self._pose(frame, one.region, frame.time), poses, frame.picture)
         self._poses, self._wait = poses, self._wait - 1
         return poses
+
+    def scout(self, frame: Frame) -> None:
+        """Run the detector now if the next frame would, so that the next frame need not wait."""
+        if self._poses and self._due(frame):
+            self._scouted = self._detect(frame)
+
+    def _due(self, frame: Frame) -> bool:
+        return len(self._poses) < PEOPLE and (self._wait <= 0 or frame.time < _OPENING)
 
     def _detect(self, frame: Frame) -> list[Detection]:
         self._wait, self._pause = self._pause, min(2 * self._pause, _SCOUT)
@@ -94,6 +104,7 @@ def one_by_one(frames: Iterable[Frame], task_file: Path | None) -> Generator[Fou
         finder = Finder(estimator)
         for frame in frames:
             yield frame, finder.find(frame)
+            finder.scout(frame)
 
 
 def in_blocks(frames: Iterable[Frame], task_file: Path | None) -> Generator[Found, None, None]:
@@ -108,7 +119,7 @@ def in_blocks(frames: Iterable[Frame], task_file: Path | None) -> Generator[Foun
         try:
             while True:
                 while len(waiting) <= _THREADS and (block := list(islice(frames, _BLOCK))):
-                    waiting.append(threads.submit(list, one_by_one(block, task_file)))
+                    waiting.append(threads.submit(_afresh, block, task_file))
                 if not waiting:
                     return
                 found = _mended(waiting.popleft().result(), last, task_file)
@@ -116,6 +127,12 @@ def in_blocks(frames: Iterable[Frame], task_file: Path | None) -> Generator[Foun
                 yield from found
         finally:
             threads.shutdown(cancel_futures=True)
+
+
+def _afresh(block: list[Frame], task_file: Path | None) -> list[Found]:
+    with lent(task_file) as estimator:
+        finder = Finder(estimator)
+        return [(frame, finder.find(frame)) for frame in block]
 
 
 def _mended(block: list[Found], last: list[Pose], task_file: Path | None) -> list[Found]:
