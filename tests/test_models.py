@@ -34,7 +34,7 @@ def test_matches_the_papers_equations(name, layout, people, frames):
     expected = paper.ee_gcn(x.permute(0, 4, 2, 3, 1), network, NETWORKS[name], layout.parents)
     found = output.logits, output.adaptive[-1].flatten(0, 1), output.gates[-1].flatten(0, 1)
     torch.testing.assert_close(found, expected)
-    evidence = network.evidence(output.features, 4).mean((1, 2, 3))
+    evidence = (output.features @ network.classifier.weight[4]).mean((1, 2, 3))
     torch.testing.assert_close(evidence + network.classifier.bias[4], output.logits[:, 4])
 
 
@@ -73,7 +73,7 @@ def test_any_layout_length_and_people(name, both_modules):
     for layout, people, frames in (PENN13, 3, 1), (OPENPOSE18, 1, 7):
         network = Network(design, layout, 2, 4, people).eval()
         output = network(x := torch.randn(2, people, frames, len(layout), 2))
-        evidence = network.evidence(output.features, 3).mean((1, 2, 3))
+        evidence = (output.features @ network.classifier.weight[3]).mean((1, 2, 3))
         torch.testing.assert_close(evidence + network.classifier.bias[3], output.logits[:, 3])
         assert torch.equal(network(x).logits, output.logits)
         assert bool(output.adaptive) == ("st-gcn" not in name)

@@ -63,11 +63,7 @@ def test_an_exported_file_describes_itself_and_runs_elsewhere(runtime, tmp_path)
     np.testing.assert_allclose(scores, runtime.run(points, seen).labels, atol=1e-3)
 
 
-@pytest.mark.parametrize("large", [compiled._LARGE, 0])
-def test_real_clips_get_the_same_top_label_in_either_precision(
-    runtime, utd_skeletons, monkeypatch, large
-):
-    monkeypatch.setattr(compiled, "_LARGE", large)
+def test_real_clips_get_the_same_top_label(runtime, utd_skeletons):
     (fast := Runtime(Checkpoint.load(DEFAULT_MODEL))).members.compile()
     whole = runtime.description.preprocessing.whole
     clips = [whole(formats.load(path)) for path in sorted(utd_skeletons.glob("*.mat"))]
@@ -75,6 +71,13 @@ def test_real_clips_get_the_same_top_label_in_either_precision(
     assert (
         fast.run(*batch).labels.argmax(1) == runtime.run(*batch).labels.argmax(1)
     ).float().mean() >= 0.995
+
+
+def test_a_large_network_in_half_precision(runtime, monkeypatch):
+    monkeypatch.setattr(compiled, "_LARGE", 0)
+    (fast := Runtime(Checkpoint.load(DEFAULT_MODEL))).members.compile()
+    found, expected = (one.run(*windows(runtime)).labels for one in (fast, runtime))
+    torch.testing.assert_close(found, expected, atol=0.05, rtol=0)
 
 
 def test_it_compiles_aside_once_and_a_new_classifier_shares_the_file(tmp_path, monkeypatch):

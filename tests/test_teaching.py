@@ -192,7 +192,7 @@ def test_the_taught_model_is_an_ordinary_checkpoint(taught, tmp_path):
         assert network.state_dict()[name].flatten()[: weight.numel()].equal(weight.flatten())
     points, seen = description.preprocessing.whole(take("sweep in"))
     [output] = Runtime(model).run(points[None], seen[None]).outputs
-    logit = network.evidence(output.features, -1).mean() + network.classifier.bias[-1]
+    logit = (output.features @ network.classifier.weight[-1]).mean() + network.classifier.bias[-1]
     assert logit.item() == pytest.approx(output.logits[0, -1].item(), abs=1e-3)
 
 

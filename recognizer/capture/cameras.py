@@ -6,9 +6,8 @@ from collections.abc import Generator
 from functools import cache
 from time import perf_counter
 
-# Failures are reported by the exceptions below, in one line. OpenCV reads these on import.
-os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
 # With these transforms, Windows' Media Foundation takes many seconds to open some cameras.
+# OpenCV reads this on import.
 os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
 
 import cv2
@@ -20,6 +19,7 @@ from recognizer.capture.quiet import quiet_stderr
 from recognizer.errors import InputError
 from recognizer.options import Camera
 
+cv2.setLogLevel(0)  # Failures are reported by the exceptions below, in one line.
 _BACK_ENDS = 100  # OpenCV keeps its back end in an index's hundreds.
 
 

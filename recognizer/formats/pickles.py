@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 def _numeric(dtype: Any) -> np.dtype[Any]:
     """Raw bytes in an array of objects would be taken for pointers, so only plain types pass."""
     if not isinstance(dtype, _Type):
-        raise pickle.UnpicklingError("an array has no element type")
+        raise ValueError("an array has no element type")
     plain = np.dtype(dtype.code).newbyteorder(dtype.order)
     if plain.kind not in "biufUS":
-        raise pickle.UnpicklingError(f"it holds an array of {plain}, not of numbers or text")
+        raise ValueError(f"it holds an array of {plain}, not of numbers or text")
     return plain
 
 
@@ -71,7 +71,7 @@ class _Unpickler(pickle._Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         key = module.replace("._core", ".core").replace("__builtin__", "builtins"), name
         if key not in _ADMITTED:
-            raise pickle.UnpicklingError(
+            raise ValueError(
                 f"it would run {module}.{name}; only arrays and plain containers are read"
             )
         return _ADMITTED[key]
@@ -81,7 +81,15 @@ def read_pickle(path: Path) -> Any:
     with path.open("rb") as file:
         try:
             return _Unpickler(file, encoding="latin1").load()
-        except (EOFError, IndexError, KeyError, struct.error, MemoryError, OverflowError) as error:
+        except (
+            pickle.UnpicklingError,
+            EOFError,
+            IndexError,
+            KeyError,
+            struct.error,
+            MemoryError,
+            OverflowError,
+        ) as error:
             raise ValueError("not a pickle, or a truncated one") from error
 
 

@@ -61,7 +61,3 @@ class Network(nn.Module):
             gates += [] if gate is None else [gate.unflatten(0, clips)]
         features = x.unflatten(0, clips)
         return Output(self.classifier(features.mean((1, 2, 3))), features, adaptive, gates)
-
-    def evidence(self, features: Tensor, target: int) -> Tensor:
-        """(..., V, T') for one class. Its mean plus the class's bias is the class's logit."""
-        return features @ self.classifier.weight[target]

@@ -95,7 +95,7 @@ def resample(times: Tensor, points: Tensor, seen: Tensor, at: Tensor) -> tuple[T
 
     A joint is seen where it is seen in the nearer frame, and is never mixed with a missing one.
     """
-    after = torch.searchsorted(times, at.contiguous()).clamp(max=len(times) - 1)
+    after = torch.searchsorted(times.contiguous(), at.contiguous()).clamp(max=len(times) - 1)
     before = (after - 1).clamp(min=0)
     share = ((at - times[before]) / (times[after] - times[before]).clamp(min=1e-9)).clamp(0, 1)
     share = share.float().view(*at.shape, *[1] * (seen.dim() - 1))
