@@ -18,6 +18,7 @@ class Screenshot:
         self.failure: str | None = f"{path}: the window was closed before the file had played"
         self._window, self._path = window, path
         self._timer = QTimer()
+        window.resize(1280, 720)  # whatever the screen, if there is one
         window.session.opened.connect(self._opened)
         window.session.failed.connect(self._finish)
         window.session.jobs.failed.connect(self._finish)
