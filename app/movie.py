@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PyQt6 import sip
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QImage, QPainter
 
@@ -46,8 +45,12 @@ def annotated(job: Job, source: Path | Clip, study: Study, style: Style) -> Iter
 def _drawn(view: View, predictions: dict[int, Prediction], style: Style) -> Picture:
     width, height = _ROOM if view.picture is None else view.picture.shape[1::-1]
     scale = max(1, _LEAST_HEIGHT / max(height, width / 2))
-    pixels = np.empty((round(height * scale), round(width * scale), 4), np.uint8)
-    image = QImage(sip.voidptr(pixels.data), *pixels.shape[1::-1], QImage.Format.Format_RGBX8888)  # type: ignore[call-overload]
+    width, height = round(width * scale), round(height * scale)
+    # Qt owns the pixels: given an array's, it would paint on a copy of them.
+    image = QImage(width, height, QImage.Format.Format_RGBX8888)
     with QPainter(image) as painter:
         draw_view(painter, QRectF(image.rect()), view, predictions, style)
-    return np.ascontiguousarray(pixels[..., :3])
+    bits = image.constBits()
+    assert bits is not None
+    pixels = np.frombuffer(bits.asstring(image.sizeInBytes()), np.uint8)
+    return np.ascontiguousarray(pixels.reshape(height, width, 4)[..., :3])

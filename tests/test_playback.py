@@ -11,6 +11,7 @@ from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PyQt6.QtGui import QDropEvent, QImage
 from PyQt6.QtWidgets import QTabBar, QWidget
 
+from app import theme
 from recognizer import formats
 from recognizer.capture.finder import Finder
 from recognizer.capture.video import video_frames
@@ -245,6 +246,10 @@ def test_two_people_have_their_labels_and_a_click_follows_one(start, tmp_path):
     assert user.panel.action.text() == "wave"
 
 
+def share_of(colour, picture):
+    return (np.abs(picture.astype(int) - colour.getRgb()[:3]).max(-1) < 30).mean()
+
+
 def test_exports(start, tmp_path, runtime):
     recording.save(WAVE[::2], source := tmp_path / "source.eegcn")
     user = start(source)
@@ -259,6 +264,8 @@ def test_exports(start, tmp_path, runtime):
     user.press("Ctrl+Shift+E")
     frames = list(video_frames(user.saves(tmp_path / "s.mp4")))
     assert [frame.time for frame in frames] == pytest.approx(WAVE.times[::2], abs=1e-3)
+    assert share_of(theme.STAGE, frames[25].picture) > 0.9
+    assert share_of(theme.person(0), frames[25].picture) > 0.002
     assert (frames[25].picture.astype(int) @ (1, 1, -2) > 250).any()  # the yellow evidence
     user.press("Ctrl+Shift+E")
     user.answer(tmp_path / "cancelled.mp4")
@@ -293,7 +300,11 @@ def test_a_real_video_is_not_posed_again_for_another_model(start, data, tmp_path
     user.analysed(2)
     assert user.stage.view.picture.shape == (480, 640, 3) and not user.stage.look.mirrored
     user.press("Ctrl+Shift+E")
-    assert next(video_frames(user.saves(tmp_path / "a.mp4"))).picture.shape == (480, 640, 3)
+    saved, original = (
+        next(video_frames(path)).picture.astype(int)
+        for path in (user.saves(tmp_path / "a.mp4"), user.session.source)
+    )
+    assert 0.002 < (np.abs(saved - original).max(-1) > 40).mean() < 0.05
     monkeypatch.setattr(Finder, "find", None)
     user.window.open(sensor_model(tmp_path, "agcn"))
     user.until(lambda: len(user.panel.bars.scores) == 2)
