@@ -62,45 +62,61 @@ class Compiled:
         work = sum(weight.numel() for weight in network.parameters()) * example[..., 0].numel()
         halved = work >= _LARGE and "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         self.precision = "bf16" if halved else "f32"
-        settings = {"NUM_STREAMS": _LANES, "INFERENCE_NUM_THREADS": _LANES}
-        settings |= {"INFERENCE_PRECISION_HINT": self.precision, "ENABLE_CPU_PINNING": False}  # type: ignore[dict-item]
-        self._model = core.compile_model(core.read_model(graph), "CPU", settings)
+        model = core.read_model(graph)
+        if halved:  # For float32 outputs, it would also run the last blocks' sums in float32.
+            ends = openvino().preprocess.PrePostProcessor(model)
+            for output in range(len(model.outputs)):
+                ends.output(output).tensor().set_element_type(openvino().Type.bf16)
+            model = ends.build()
+        self._alone, self._together = (_Lanes(core, model, halved, n) for n in (1, _LANES))
         self._classifier = network.classifier
-        self._graphs = 2 + sum(
-            output.get_partial_shape().rank == 5 for output in self._model.outputs[2:]
-        )
-        self._idle: deque[Any] = deque()
+        self._graphs = sum(output.get_partial_shape().rank == 5 for output in model.outputs[2:])
 
     def __call__(self, x: Tensor) -> Output:
-        windows = np.ascontiguousarray(x.numpy())
-        requests = [self._request() for _ in range(min(_LANES, len(x)))]
-        if len(x) == 1:  # Handing it to another thread would only add delay.
-            requests[0].infer(windows, share_inputs=True, share_outputs=True)
-            found = _results(requests[0])
+        lanes = self._alone if len(x) == 1 else self._together
+        pooled, features, *attention = lanes.run(np.ascontiguousarray(x.numpy()))
+        graphs, gates = attention[: self._graphs], attention[self._graphs :]
+        return Output(self._classifier(pooled), features, graphs, gates)
+
+
+class _Lanes:
+    """Threads that each take one window at a time. A lone lane is the caller's own thread, and is
+    a seventh quicker for it on a small network."""
+
+    def __init__(self, core: Any, model: Any, halved: bool, count: int) -> None:
+        settings = {
+            "NUM_STREAMS": count,
+            "INFERENCE_NUM_THREADS": count,
+            "INFERENCE_PRECISION_HINT": "bf16" if halved else "f32",
+            "ENABLE_CPU_PINNING": False,
+        }
+        self._model = core.compile_model(model, "CPU", settings)
+        self._count, self._halved = count, halved
+        self._idle: deque[Any] = deque()
+
+    def run(self, windows: Floats) -> list[Tensor]:
+        requests = [self._request() for _ in range(min(self._count, len(windows)))]
+        if len(windows) == 1:
+            found = list(requests[0].infer(windows, share_inputs=True).values())
         else:
             rows = []
-            for i in range(len(x) + len(requests)):
+            for i in range(len(windows) + len(requests)):
                 request = requests[i % len(requests)]
                 if i >= len(requests):
                     request.wait()
-                    rows.append(_results(request))
-                if i < len(x):
+                    rows.append([tensor.data.copy() for tensor in request.output_tensors])
+                if i < len(windows):
                     request.start_async(windows[i : i + 1], share_inputs=True)
             found = list(map(np.concatenate, zip(*rows, strict=True)))
         self._idle += requests
-        pooled, features, *attention = map(torch.from_numpy, found)
-        split = self._graphs - 2
-        return Output(self._classifier(pooled), features, attention[:split], attention[split:])
+        tensors = map(torch.from_numpy, found)  # NumPy has no bfloat16, and only carries its bits.
+        return [one.view(torch.bfloat16).float() if self._halved else one for one in tensors]
 
     def _request(self) -> Any:
         try:
             return self._idle.pop()
         except IndexError:
             return self._model.create_infer_request()
-
-
-def _results(request: Any) -> list[Floats]:
-    return [tensor.data.copy() for tensor in request.output_tensors]
 
 
 def _examples(checkpoint: Checkpoint) -> list[tuple[Network, Tensor]]:

@@ -25,7 +25,9 @@ def scrambled(name, layout, people):
 
 
 @pytest.mark.parametrize("name", ["ee-gcn", "ee-gcn-lite"])
-@pytest.mark.parametrize(("layout", "people", "frames"), [(NTU25, 2, 13), (OPENPOSE18, 1, 1)])
+@pytest.mark.parametrize(
+    ("layout", "people", "frames"), [(NTU25, 2, 13), (NTU25, 1, 41), (OPENPOSE18, 1, 1)]
+)
 @torch.no_grad()
 def test_matches_the_papers_equations(name, layout, people, frames):
     network = scrambled(name, layout, people).double()
@@ -36,6 +38,16 @@ def test_matches_the_papers_equations(name, layout, people, frames):
     torch.testing.assert_close(found, expected)
     evidence = (output.features @ network.classifier.weight[4]).mean((1, 2, 3))
     torch.testing.assert_close(evidence + network.classifier.bias[4], output.logits[:, 4])
+
+
+def test_training_has_the_papers_gradients():
+    network, design = scrambled("ee-gcn-lite", NTU25, 1).double().train(), NETWORKS["ee-gcn-lite"]
+    x, weights = torch.randn(2, 1, 41, len(NTU25), 3).double(), list(network.parameters())
+    plain = paper.ee_gcn(x.permute(0, 4, 2, 3, 1), network, design, NTU25.parents)[0]
+    expected, found = (
+        torch.autograd.grad(logits.square().sum(), weights) for logits in (plain, network(x).logits)
+    )
+    torch.testing.assert_close(found, expected)
 
 
 def size(design):
@@ -147,6 +159,21 @@ def test_a_lone_frames_gradient_in_half_precision():
             loss = conv.convolve(x, stride=2).float().square().mean()
         gradients += torch.autograd.grad(loss, conv.weight)
     assert (gradients[0] - gradients[1]).norm() < 0.02 * gradients[0].norm()
+
+
+@pytest.mark.parametrize("name", ["agcn", "as-gcn"])
+@pytest.mark.parametrize(("inputs", "frames"), [(3, 1), (3, 16), (64, 1), (64, 2), (64, 16)])
+def test_a_graph_convolutions_gradient_in_half_precision(name, inputs, frames):
+    torch.manual_seed(0)
+    layer = Network(NETWORKS[name], NTU25, inputs, 2, 1).eval().blocks[0].spatial
+    x, links = torch.randn(4, 25, frames, inputs, requires_grad=True), torch.rand(4, 2, 25, 25)
+    gradients = []
+    for half in (False, True):
+        with torch.autocast("cpu", torch.bfloat16, half):
+            loss = layer(x, links)[0].float().square().mean()
+        gradients.append(torch.autograd.grad(loss, (layer.weight, x)))
+    for full, halved in zip(*gradients, strict=True):
+        assert (full - halved).norm() < 0.03 * full.norm()
 
 
 def test_the_default_model_is_small(runtime):

@@ -59,7 +59,7 @@ class Block(nn.Module):
         y, gates = self.temporal(spatial, stride)
         y = dropout(y, design.dropout, self.training)
         origins = {"input": x[:, :, ::stride], "spatial": spatial[:, :, ::stride]}
-        y = relu(y + self.shortcut(origins[design.shortcut]) if self.shortcut else y)
+        y = (y + self.shortcut(origins[design.shortcut])).relu_() if self.shortcut else relu(y)
         if self.parallel and design.parallel:
             y = y + self.parallel(origins[design.parallel].contiguous(), links)[0]
         return y, adaptive, gates

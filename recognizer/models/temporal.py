@@ -48,7 +48,8 @@ class Plain(nn.Module):
 class Extended(nn.Module):
     """One-shot aggregation and eSE, equations 9 and 10.
 
-    The stride is in the aggregating 1×1 convolution, so that every kernel sees every frame.
+    The stride is in the aggregating 1×1 convolution, so that every kernel sees every frame. The
+    last kernel's skipped frames are read by nothing but its batch norm, and only in training.
     """
 
     def __init__(self, channels: int, kernels: Sequence[int]) -> None:
@@ -62,10 +63,13 @@ class Extended(nn.Module):
         self.excite = nn.Linear(channels, channels)
 
     def forward(self, x: Tensor, stride: int) -> tuple[Tensor, Tensor]:
-        scales = [x]
-        for conv in self.convs:
+        scales, early = [x], 1 if self.training else stride
+        for conv in self.convs[:-1]:
             scales.append(relu(conv(scales[-1])))
-        merged = relu(self.aggregate(torch.cat([scale[:, :, ::stride] for scale in scales], -1)))
+        last = relu(self.convs[-1](scales[-1], early))[:, :, :: stride // early]
+        merged = relu(
+            self.aggregate(torch.cat([*(one[:, :, ::stride] for one in scales), last], -1))
+        )
         gates = self.excite(merged.mean((1, 2))).sigmoid()
         return merged * gates[:, None, None], gates
 
