@@ -26,6 +26,7 @@ from recognizer.skeleton.figure import Figure
 
 _TICK, _SURVEY = 8, 250  # milliseconds between looks at the clock, and at the analysis
 _COLUMNS = 1500
+_GROWTH = 1.03  # of the analysed part, from one look at it to the next
 _LAST_FRAME = 0.3  # seconds that it stays before a loop starts again
 
 
@@ -64,7 +65,7 @@ class Playback(Feed):
             self._finding.run(work, lambda _: self.poses.end(), self._unreadable)
         self._timers = [QTimer(self), QTimer(self)]
         for timer, every, call in zip(
-            self._timers, (_TICK, _SURVEY), (self._tick, self._survey), strict=True
+            self._timers, (_TICK, _SURVEY), (self._tick, self._survey_if_grown), strict=True
         ):
             timer.setTimerType(Qt.TimerType.PreciseTimer)
             timer.timeout.connect(call)
@@ -136,7 +137,7 @@ class Playback(Feed):
         self.study = Study(self._jobs, self.poses, runtime, self.name, self._analysed, self._failed)
         self.study.job.on_cancel.append(self._abandoned)
         self._shown: object = None
-        self._surveyed: object = None
+        self._surveyed: tuple[float, int, tuple[float, float]] | None = None
         self._predictions: dict[int, Prediction] | None = {}
 
     def _drop_study(self) -> None:
@@ -218,6 +219,14 @@ class Playback(Feed):
             pose = study.clip[(index := frame_at(study.clip, moment)) : index + 1]
             figure = Figure.of(pose, study.runtime.description.preprocessing, study.room)
         return View(moment, picture, figure, bool(study.clip and study.clip.synthetic))
+
+    def _survey_if_grown(self) -> None:
+        """A survey reads all that has been analysed, so a long file's must get rarer."""
+        if self.analysing and self._surveyed:
+            then, person, (first, _) = self._surveyed
+            if person == self.person and self.reached - first < _GROWTH * (then - first):
+                return
+        self._survey()
 
     def _survey(self) -> None:
         timeline = self.study.timeline

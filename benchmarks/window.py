@@ -91,21 +91,28 @@ def long_recording(minutes: int, folder: Path) -> Path:
     return path
 
 
+def _open_and_seek(window: MainWindow, path: Path) -> tuple[float, float, float]:
+    """Seconds until it is analysed, seconds for a seek, and the memory held, less the file's."""
+    window.open(path)
+    taken, playback, seeks = seconds(lambda: analysed(window).play(False)), analysed(window), []
+    for share in np.random.default_rng(0).random(100):
+        playback.seek(share * playback.poses.span[1])
+        seeks.append(seconds(lambda: until(lambda: playback.settled, 1)))
+    return taken, float(np.median(seeks)), resident() - path.stat().st_size / 1024
+
+
 def hour(folder: Path) -> Iterator[Row]:
-    """Memory is what the process holds afterwards, less the file's size."""
-    (short, long), taken, held, seeks = (long_recording(m, folder) for m in (6, 60)), [], [], []
+    """The short file is run before and after the long one, as the machine's speed drifts."""
+    short, long = (long_recording(minutes, folder) for minutes in (6, 60))
     window = opened(short)
     analysed(window)
-    for path in (short, long):
-        window.open(path)
-        taken.append(seconds(lambda: analysed(window).play(False)))
-        playback, times = analysed(window), []
-        for share in np.random.default_rng(0).random(50):
-            playback.seek(share * playback.poses.span[1])
-            times.append(seconds(lambda p=playback: until(lambda: p.settled, 1)))  # type: ignore[misc]
-        seeks.append(np.median(times))
-        held.append(resident() - path.stat().st_size / 1024)
+    before, (whole,), after = (
+        [_open_and_seek(window, path) for _ in range(runs)]
+        for path, runs in ((short, 4), (long, 1), (short, 4))
+    )
     window.close()
-    figure = f"{taken[1] / taken[0]:.1f}× the time, {held[1] / held[0]:.2f}× the memory"
-    figure += f", {seeks[1] / seeks[0]:.1f}× a seek"
+    taken, seek, _ = np.divide(whole, np.mean(before + after, 0))
+    figure = (
+        f"{taken:.1f}× the time, {whole[2] / before[-1][2]:.2f}× the memory, {seek:.1f}× a seek"
+    )
     yield Row("an hour of skeletons: open, analyse, seek", "six minutes", figure, "10×, 1×, 1×")
