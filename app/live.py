@@ -50,10 +50,11 @@ class Live(Feed):
         self._segments: list[Segment] = []
         self._counts: Counter[str] = Counter()
         self._began, self._seconds = time.perf_counter(), 0.0
-        self._posed: View | None = None  # the newest frame that MediaPipe has finished
+        self._room: Room | None = None
+        self._posed: Moment | None = None  # the newest frame that MediaPipe has finished
         self._inbox: queue.SimpleQueue[Moment | None] = queue.SimpleQueue()
         self._job = job = jobs.job()
-        self._show: Newest[View | None] = Newest(job, self.viewed.emit)
+        self._show: Newest[Moment | None] = Newest(job, self._view)
         self._tell: Newest[tuple[dict[int, Prediction], float]] = Newest(job, self._told)
         job.on_cancel.append(lambda: self._inbox.put(None))
         job.run(self._watch, failed=self._failed).run(self._recognise, failed=self._failed)
@@ -103,7 +104,7 @@ class Live(Feed):
 
     def _follow(self, source: Camera | Path | Clip) -> None:
         lit, dark = time.perf_counter(), False
-        room, offset = Room.of(source) if isinstance(source, Clip) else None, None
+        self._room, offset = Room.of(source) if isinstance(source, Clip) else None, None
         with closing(moments(source, self._job.stop, self._pose_model, self._preview)) as found:
             for moment in found:
                 if offset is None:  # One clock runs on through a camera's absences.
@@ -120,16 +121,23 @@ class Live(Feed):
                 self._inbox.put(replace(moment, pose=pose, picture=None))
                 for tap in self._taps:
                     tap(pose)
-                figure = Figure.of(pose, self._runtime.description.preprocessing, room)
-                view = View(float(pose.times[0]), moment.picture, figure, pose.synthetic)
-                if moment.picture is None or self._posed is None:
-                    self._show(view)
-                self._posed = view
+                first, self._posed = self._posed is None, replace(moment, pose=pose)
+                if moment.picture is None or first:
+                    self._show(self._posed)
 
     def _preview(self, picture: Picture) -> None:
         """A picture is shown as it is captured, under the newest skeleton, so it never waits."""
         if posed := self._posed:
             self._show(replace(posed, picture=picture))
+
+    def _view(self, moment: Moment | None) -> None:
+        """The figure is made when it is shown, so it does not hold up the pose's prediction."""
+        view = None
+        if moment:
+            pose = moment.pose
+            figure = Figure.of(pose, self._runtime.description.preprocessing, self._room)
+            view = View(float(pose.times[0]), moment.picture, figure, pose.synthetic)
+        self.viewed.emit(view)
 
     def _recognise(self) -> None:
         """Takes every pose, but predicts only for the newest."""

@@ -10,6 +10,7 @@ from app import theme
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+_ONE_LINE = int(Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip)  # Enums combine slowly.
 _SHARPNESS = 2  # of a saved PNG, against the screen
 
 
@@ -21,7 +22,7 @@ def write(painter: QPainter, box: QRectF, align: Qt.AlignmentFlag, text: str) ->
     """One line, shortened to fit."""
     room = int(box.width())
     fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
-    painter.drawText(box, align | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, fitted)
+    painter.drawText(box, int(align) | _ONE_LINE, fitted)
 
 
 class Canvas(QWidget):

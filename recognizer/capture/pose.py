@@ -170,5 +170,5 @@ def lent(task_file: Path | None = None) -> Iterator[PoseEstimator]:
 
 
 def _run(runner: Any, picture: Picture, region: Region) -> dict[str, Any]:
-    image = packet_creator.create_image(mp.Image(mp.ImageFormat.SRGB, picture))
+    image = packet_creator.create_image(picture, image_format=mp.ImageFormat.SRGB, copy=True)
     return dict(runner.process({"image": image, "region": packet_creator.create_proto(region)}))
