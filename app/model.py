@@ -64,6 +64,7 @@ class Model(QObject):
         members.compile_when_busy()
         for old in self._members:
             old.stop()
+            self._jobs.job().run(old.close)
         self._members = [*(old for old in self._members if old.compiling), members]
         if self.runtime:
             self.said.emit("")

@@ -159,9 +159,12 @@ class Session(QObject):
         if not formats.is_skeleton_file(path):
             return [], 0
         hints = self.hints.for_model(self.model.runtime.description.preprocessing.layout)
-        entries = formats.entries(path, hints)
-        if len(entries) > _MANY:  # A collection that walked through them would hold up the window.
-            gc.freeze()
+        gc.disable()  # A collection that walked through very many would hold up the window.
+        try:
+            if len(entries := formats.entries(path, hints)) > _MANY:
+                gc.freeze()
+        finally:
+            gc.enable()
         return entries, entries.index(formats.choose(entries, clip, path)) if clip else 0
 
     def _listed(self, listing: tuple[list[Entry], int]) -> None:

@@ -177,10 +177,8 @@ def trace_aside(checkpoint: Checkpoint, stop: threading.Event) -> bool:
     Gives whether it is filled.
     """
 
-    def cached() -> bool:
-        return all(_place(checkpoint, *member).exists() for member in _examples(checkpoint))
-
-    if cached():
+    places = [_place(checkpoint, *member) for member in _examples(checkpoint)]
+    if all(map(Path.exists, places)):
         return True
     with tempfile.TemporaryDirectory() as folder:
         checkpoint.save(path := Path(folder, "model.safetensors"))
@@ -188,7 +186,7 @@ def trace_aside(checkpoint: Checkpoint, stop: threading.Event) -> bool:
             while child.poll() is None and not stop.wait(0.05):
                 pass
             child.kill()
-    return cached() and not stop.is_set()
+    return all(map(Path.exists, places)) and not stop.is_set()
 
 
 if __name__ == "__main__":

@@ -86,9 +86,11 @@ class Members:
         self._stop.set()
 
     def close(self) -> None:
+        """Also frees what was compiled, which takes a tenth of a second. Torch still runs them."""
         self.stop()
         if self.compiling:
             self._compiler.join()
+        self._on_cpu = self.checkpoint.networks
 
     def _compile_aside(self) -> None:
         with suppress(OSError, InputError):  # as with a full disk; torch goes on
