@@ -21,11 +21,11 @@ from tests.conftest import acted, sensor_model, together
 def test_evidence_adds_up_to_the_logit_and_the_graphs_to_what_mixes_joints(
     name, tmp_path, monkeypatch
 ):
-    checkpoint, used, mix = Checkpoint.load(sensor_model(tmp_path, name)), [], spatial._convolve
+    checkpoint, used, gather = Checkpoint.load(sensor_model(tmp_path, name)), [], spatial._gather
     with torch.no_grad():
         for weight in checkpoint.networks[0].parameters():
             weight += torch.randn_like(weight) * 0.02
-    monkeypatch.setattr(spatial, "_convolve", lambda *given: used.append(given[1]) or mix(*given))
+    monkeypatch.setattr(spatial, "_gather", lambda x, graph: used.append(graph) or gather(x, graph))
     runtime = Runtime(checkpoint)
     window = runtime.description.preprocessing.whole(together(acted("wave"), acted("clap")))
     scores = runtime.run(*(x[None] for x in window))

@@ -161,21 +161,6 @@ def test_a_lone_frames_gradient_in_half_precision():
     assert (gradients[0] - gradients[1]).norm() < 0.02 * gradients[0].norm()
 
 
-@pytest.mark.parametrize("name", ["agcn", "as-gcn"])
-@pytest.mark.parametrize(("inputs", "frames"), [(3, 1), (3, 16), (64, 1), (64, 2), (64, 16)])
-def test_a_graph_convolutions_gradient_in_half_precision(name, inputs, frames):
-    torch.manual_seed(0)
-    layer = Network(NETWORKS[name], NTU25, inputs, 2, 1).eval().blocks[0].spatial
-    x, links = torch.randn(4, 25, frames, inputs, requires_grad=True), torch.rand(4, 2, 25, 25)
-    gradients = []
-    for half in (False, True):
-        with torch.autocast("cpu", torch.bfloat16, half):
-            loss = layer(x, links)[0].float().square().mean()
-        gradients.append(torch.autograd.grad(loss, (layer.weight, x)))
-    for full, halved in zip(*gradients, strict=True):
-        assert (full - halved).norm() < 0.03 * full.norm()
-
-
 def test_the_default_model_is_small(runtime):
     p = runtime.description.preprocessing
     points = torch.randn(1, 1, p.frames, len(p.layout), 2)

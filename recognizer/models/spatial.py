@@ -6,7 +6,7 @@ depends on the clip, as (N, K, source, target).
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, linear, pad, relu
+from torch.nn.functional import linear, pad, relu
 
 from recognizer.models.graph import SUBSETS
 from recognizer.models.layers import Norm, matrix, pointwise
@@ -15,16 +15,11 @@ from recognizer.models.layers import Norm, matrix, pointwise
 _SHORT_ROW, _MANY_ROWS = 32, 1000
 
 
-def _convolve(x: Tensor, graph: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """What each joint receives in each subset, through (outputs, K × inputs) weights.
-
-    One product gathers all K subsets. A K×1 kernel then reads them where they lie, with no copy.
-    """
+def _gather(x: Tensor, graph: Tensor) -> Tensor:
+    """What each joint receives, with the K subsets in one product: (N, V, T, K × C)."""
     n, joints, frames, channels = x.shape
     gathered = graph.permute(0, 3, 1, 2).flatten(1, 2) @ x.flatten(2)
-    gathered = gathered.view(n * joints, -1, frames, channels).permute(0, 3, 1, 2)
-    kernel = weight.view(len(weight), -1, 1, int(channels)).permute(0, 3, 1, 2)  # fixed in a trace
-    return conv2d(gathered, kernel, bias).permute(0, 2, 3, 1).reshape(n, joints, frames, -1)
+    return gathered.view(n, joints, -1, frames, channels).transpose(2, 3).flatten(3)
 
 
 class AdaptiveConv(nn.Module):
@@ -47,13 +42,15 @@ class AdaptiveConv(nn.Module):
     def forward(self, x: Tensor, links: Tensor | None = None) -> tuple[Tensor, Tensor]:
         source, target = self._embedded(x)
         adaptive = (source @ target.transpose(-1, -2) / source.shape[-1]).softmax(-2)
-        mixed = _convolve(x, self.fixed + self.learned + adaptive, self.weight, self.bias.sum(0))
+        gathered = _gather(x, self.fixed + self.learned + adaptive)
+        mixed = linear(gathered, self.weight, self.bias.sum(0))
         return (self.norm(mixed) + self.shortcut(x)).relu_(), adaptive
 
     def _embedded(self, x: Tensor) -> tuple[Tensor, ...]:
         """θ and φ, each (N, K, V, T × width)."""
         count, weight, bias = 2 * len(self.fixed), self.embed.weight, self.embed.bias
-        if len(bias) < count * _SHORT_ROW and x.shape[1] * x.shape[2] > _MANY_ROWS:
+        short, many = len(bias) < count * _SHORT_ROW, x.shape[1] * x.shape[2] > _MANY_ROWS
+        if short and many and not self.training:  # Their gradients would cost what they save.
             parts = zip(weight.chunk(count), bias.chunk(count), strict=True)
             return torch.stack([linear(x, *part).flatten(2) for part in parts], 1).chunk(2, 1)
         embedded = self.embed(x).view(*x.shape[:3], 2, len(self.fixed), -1)
@@ -92,7 +89,7 @@ class MaskedConv(nn.Module):
             graph = torch.cat([graph, links / 2], 1)
         # The bias is added before the joints are mixed.
         bias = graph.sum(2).transpose(-1, -2) @ self.bias
-        mixed = _convolve(x, graph, self.weight) + bias[:, :, None]
+        mixed = linear(_gather(x, graph), self.weight) + bias[:, :, None]
         return relu(self.norm(mixed)), links
 
     def constant(self) -> tuple[Tensor, Tensor]:
