@@ -11,9 +11,10 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from recognizer import compiled
+from recognizer import compiled, traces
 from recognizer.checkpoint import Checkpoint
 from recognizer.errors import InputError
+from recognizer.front import Front
 from recognizer.models import Network, Output
 
 _WORTH = 0.5  # seconds of work in torch; a run that ends sooner would only be slowed by compiling
@@ -34,11 +35,12 @@ class Members:
         if device.type != "cpu":  # These stay behind, for when the GPU fails.
             networks = [deepcopy(network).cpu() for network in networks]
         self.checkpoint = replace(checkpoint, networks=[network.eval() for network in networks])
+        self.front: Callable[[Tensor, Tensor], Sequence[Tensor]] = Front(checkpoint.description)
         self._on_cpu: Sequence[Callable[[Tensor], Output]] = networks
         self._on_gpu: list[Network] = []
 
     def __call__(self, inputs: Sequence[Tensor]) -> list[Output]:
-        """Each member's input, on the CPU. The logits come back there."""
+        """Each member's input from `front`, on the CPU. The logits come back there."""
         if self.device.type != "cpu":
             try:
                 return self._run_on_gpu(inputs)
@@ -65,9 +67,9 @@ class Members:
         """Now, so that every window is scored in the same way."""
         if self.device.type == "cpu":
             try:
-                self._on_cpu = compiled.compile_members(self.checkpoint)
+                self.front, self._on_cpu = compiled.compile_parts(self.checkpoint)
             except Exception as error:
-                compiled.forget(self.checkpoint)
+                traces.forget(self.checkpoint)
                 cause = " ".join(str(error).split())[:200]
                 self.notify(f"The network could not be compiled, so it runs more slowly: {cause}")
 
@@ -90,11 +92,11 @@ class Members:
         self.stop()
         if self.compiling:
             self._compiler.join()
-        self._on_cpu = self.checkpoint.networks
+        self.front, self._on_cpu = Front(self.checkpoint.description), self.checkpoint.networks
 
     def _compile_aside(self) -> None:
         with suppress(OSError, InputError):  # as with a full disk; torch goes on
-            if compiled.trace_aside(self.checkpoint, self._stop):
+            if traces.trace_aside(self.checkpoint, self._stop):
                 self.compile()
 
     def _run_on_gpu(self, inputs: Sequence[Tensor]) -> list[Output]:

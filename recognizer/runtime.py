@@ -12,8 +12,7 @@ from recognizer.labels import IDLE, OTHER
 from recognizer.members import Members
 from recognizer.models import Output
 from recognizer.skeleton.clip import Clip, Floats
-from recognizer.skeleton.features import features
-from recognizer.skeleton.framing import PARTS, parts_in_view
+from recognizer.skeleton.framing import PARTS
 from recognizer.skeleton.layouts import MEDIAPIPE33
 
 
@@ -49,11 +48,9 @@ class Runtime:
     @torch.no_grad()
     def run(self, points: Tensor, seen: Tensor) -> Scores:
         """Score (N, M, T, V, D) windows."""
-        preprocessing = self.description.preprocessing
-        streams = self.description.members
-        outputs = self.members([features(points, seen, preprocessing, one) for one in streams])
+        in_view, *inputs = self.members.front(points, seen)
+        outputs = self.members(inputs)
         logits = torch.stack([output.logits for output in outputs])
-        in_view = parts_in_view(seen, preprocessing.layout)
         return Scores(self.merge(logits, in_view, self.description.temperature), in_view, outputs)
 
     def merge(self, logits: Tensor, in_view: Tensor, temperature: float) -> Tensor:

@@ -3,7 +3,10 @@
 import json
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import product
+from typing import get_args
 
 import numpy as np
 import onnx
@@ -21,6 +24,10 @@ from recognizer.models import NETWORKS
 from recognizer.options import DEFAULT_MODEL
 from recognizer.runtime import Runtime
 from recognizer.scene import Scene
+from recognizer.skeleton.features import STREAMS
+from recognizer.skeleton.layouts import NTU25
+from recognizer.skeleton.window import Normalisation, Preprocessing
+from recognizer.traces import traces
 from tests.conftest import acted, sensor_model, together
 from tests.driving import children
 
@@ -43,10 +50,12 @@ def test_every_network_compiles_with_its_attention_and_exports(tmp_path, monkeyp
     monkeypatch.setattr(compiled, "_LARGE", np.inf)
     (checkpoint := one_member(tmp_path, name)).save(model := tmp_path / "one.safetensors")
     runtime = Runtime(checkpoint)
-    expected = runtime.run(*windows(runtime))
+    batches = [windows(runtime, count) for count in (1, 3)]
+    expected = [runtime.run(*batch) for batch in batches]
     runtime.members.compile()
     assert runtime.members.engine == "OpenVINO f32"
-    torch.testing.assert_close(runtime.run(*windows(runtime)), expected, atol=1e-3, rtol=1e-3)
+    found = [runtime.run(*batch) for batch in batches]
+    torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-3)
     assert cli.main(["export", str(model), str(tmp_path / "out.onnx")]) == 0
     onnx.checker.check_model(tmp_path / "out.onnx")
 
@@ -76,11 +85,39 @@ def test_real_clips_get_the_same_top_label(runtime, utd_skeletons):
 def test_a_large_network_in_half_precision(runtime, monkeypatch):
     monkeypatch.setattr(compiled, "_LARGE", 0)
     (fast := Runtime(Checkpoint.load(DEFAULT_MODEL))).members.compile()
-    found, expected = (one.run(*windows(runtime)).labels for one in (fast, runtime))
-    torch.testing.assert_close(found, expected, atol=0.05, rtol=0)
+    for count in (1, 3):
+        found, expected = (one.run(*windows(runtime, count)) for one in (fast, runtime))
+        torch.testing.assert_close(found.labels, expected.labels, atol=0.05, rtol=0)
+        torch.testing.assert_close(
+            found.outputs[0].gates, expected.outputs[0].gates, atol=0.1, rtol=0
+        )
 
 
-def test_it_compiles_aside_once_and_a_new_classifier_shares_the_file(tmp_path, monkeypatch):
+@pytest.mark.parametrize("rule", get_args(Normalisation))
+@pytest.mark.parametrize("people", [1, 2])
+def test_the_compiled_front_agrees_however_few_joints_are_seen(runtime, rule, people):
+    p = Preprocessing(NTU25, 3, people=people, normalisation=rule)
+    description = replace(runtime.description, preprocessing=p, members=(STREAMS, ("bone",)))
+    trace = traces(Checkpoint(description, description.build()))[0]
+    front, dice = compiled.CompiledFront(compiled.openvino().Core(), trace), torch.manual_seed(0)
+    for share, size in product((0, 0.02, 0.3, 1), (0, 1e-3, 1, 500)):
+        points = size * torch.randn(1, people, p.frames, len(NTU25), 3, generator=dice)
+        seen = torch.rand(points.shape[:-1], generator=dice) < share
+        found, expected = front(points, seen), trace.module()(points, seen)
+        torch.testing.assert_close(found, list(expected), atol=1e-4 * max(size, 1), rtol=1e-4)
+
+
+def test_threads_share_a_compiled_model_and_answers_stay_as_given(runtime):
+    (fast := Runtime(Checkpoint.load(DEFAULT_MODEL))).members.compile()
+    points, seen = windows(runtime)
+    parts = [slice(0, 1), slice(1, 2), slice(0, 3), slice(2, 3), slice(1, 3)] * 8
+    with ThreadPoolExecutor(4) as threads:
+        found = list(threads.map(lambda part: fast.run(points[part], seen[part]), parts))
+    expected = [runtime.run(points[part], seen[part]) for part in parts]
+    torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-3)
+
+
+def test_it_compiles_aside_once_and_a_new_classifier_shares_the_files(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(members, "_WORTH", 0)
     checkpoint = one_member(tmp_path, "agcn")
@@ -92,7 +129,7 @@ def test_it_compiles_aside_once_and_a_new_classifier_shares_the_file(tmp_path, m
             time.sleep(0.02)
         assert (
             runtime.members.engine.startswith("OpenVINO")
-            and len(list(tmp_path.rglob("*.onnx"))) == 1
+            and len(list(tmp_path.rglob("*.onnx"))) == 2
         )
         torch.testing.assert_close(
             runtime.run(*windows(runtime)).labels, expected, atol=1e-4, rtol=0
