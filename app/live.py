@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtCore import Qt, QTimer, pyqtSignal
 
 from app.feed import Feed, View
 from app.jobs import Jobs, Newest, describe
@@ -27,6 +27,7 @@ from recognizer.skeleton.figure import Figure, Room
 
 _RATE = 200  # predictions a second, at most: one for every frame
 _BLACK, _DARK = 12, 2.0  # of 255, and the seconds after which that is said
+_HOLD = 15  # milliseconds that a picture may wait for the label of the one before it
 _RETRY = 1.0  # seconds between looks for a lost camera
 
 
@@ -54,9 +55,15 @@ class Live(Feed):
         self._posed: Moment | None = None  # the newest frame that MediaPipe has finished
         self._inbox: queue.SimpleQueue[Moment | None] = queue.SimpleQueue()
         self._job = job = jobs.job()
-        self._show: Newest[Moment | None] = Newest(job, self._view)
+        self._show: Newest[Moment | None] = Newest(job, self._arrived)
         self._tell: Newest[tuple[dict[int, Prediction], float]] = Newest(job, self._told)
-        job.on_cancel.append(lambda: self._inbox.put(None))
+        self._next: Moment | None = None  # to be shown
+        self._unlabelled = False  # A picture has come since the last prediction.
+        self._hold = QTimer(self)
+        self._hold.setSingleShot(True)
+        self._hold.setTimerType(Qt.TimerType.PreciseTimer)
+        self._hold.timeout.connect(self._view)
+        job.on_cancel += [self._hold.stop, lambda: self._inbox.put(None)]
         job.run(self._watch, failed=self._failed).run(self._recognise, failed=self._failed)
 
     def tap(self, call: Callable[[Clip], object]) -> None:
@@ -126,14 +133,24 @@ class Live(Feed):
                     self._show(self._posed)
 
     def _preview(self, picture: Picture) -> None:
-        """A picture is shown as it is captured, under the newest skeleton, so it never waits."""
+        """A picture is shown as it is captured, under the newest skeleton."""
         if posed := self._posed:
             self._show(replace(posed, picture=picture))
 
-    def _view(self, moment: Moment | None) -> None:
+    def _arrived(self, moment: Moment | None) -> None:
+        """A label that is about to come goes first, as a picture takes longer to draw."""
+        self._next, late = moment, self._unlabelled
+        self._unlabelled = moment is not None and moment.picture is not None
+        if late and self._unlabelled and not self._hold.isActive():
+            self._hold.start(_HOLD)
+        else:
+            self._view()
+
+    def _view(self) -> None:
         """The figure is made when it is shown, so it does not hold up the pose's prediction."""
+        self._hold.stop()
         view = None
-        if moment:
+        if moment := self._next:
             pose = moment.pose
             figure = Figure.of(pose, self._runtime.description.preprocessing, self._room)
             view = View(float(pose.times[0]), moment.picture, figure, pose.synthetic)
@@ -167,6 +184,9 @@ class Live(Feed):
         if self._posed:
             self.predicted.emit(news[0])
             self.timed.emit(news[1])
+        self._unlabelled = self._hold.isActive()
+        if self._hold.isActive():
+            self._hold.start(1)
 
     def _count(self, begun: list[Segment]) -> None:
         self._segments += begun

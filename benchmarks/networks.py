@@ -113,6 +113,6 @@ def rows(device: str = "cpu") -> Iterator[Row]:
     yield Row(
         f"`ee-gcn` training step, {where}",
         "plain baseline",
-        faster(*medians(*steps, rounds=7)),
+        faster(*medians(*steps, rounds=15)),
         target,
     )

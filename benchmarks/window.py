@@ -64,14 +64,15 @@ def watch(window: MainWindow) -> list[float]:
 
 def live(video: Path, folder: Path) -> Iterator[Row]:
     video = lengthened(video, (1280, 720), _WARM + _WATCHED + 10, folder / "720p.mp4")
-    window = opened(video, "--live")
+    own, window = bare_loop(video), opened(video, "--live")
     window.known.show()
     until(lambda: window.display.panel.bars.scores)
     wait(_WARM)
     delays = watch(window)
     frames = FPS * seconds(lambda: wait(_WATCHED))
     window.close()
-    dropped, slow = max(1 - len(delays) / frames, 0), np.percentile(delays, 95) / bare_loop(video)
+    own = (own + bare_loop(video)) / 2  # before and after, as the machine's speed drifts
+    dropped, slow = max(1 - len(delays) / frames, 0), np.percentile(delays, 95) / own
     work = "the window on 720p at 30 fps, a prediction every frame"
     yield Row(work, "the source's rate", f"{dropped:.1%} dropped", "under 1%")
     work = "frame captured to label drawn, 95th percentile"
