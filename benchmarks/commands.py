@@ -28,7 +28,7 @@ def _python(*arguments: object) -> Work:
 def predicting(video: Path, folder: Path) -> Iterator[Row]:
     long = lengthened(video, (640, 480), 120, folder / "long.mp4")
     taken = medians(
-        _python("-m", "recognizer", "predict", long), _python("-c", _BARE, long), rounds=1, warm=0
+        _python("-m", "recognizer", "predict", long), _python("-c", _BARE, long), rounds=2, warm=0
     )
     against = "decoding and MediaPipe, on one thread"
     yield Row("`predict`, two minutes of one person", against, faster(*taken), "1.5×")

@@ -32,7 +32,7 @@ def _share(data: Path, recipe: str) -> float:
             progress.unlink()
 
         alone: Source = SimpleNamespace(epoch=lambda *_: iter(ready))
-        whole, steps = medians(lambda: run(fed.source), lambda: run(alone), rounds=3, warm=0)
+        whole, steps = medians(lambda: run(fed.source), lambda: run(alone), rounds=5, warm=0)
     return steps / whole
 
 

@@ -15,7 +15,7 @@ from recognizer.options import Camera
 from recognizer.skeleton.clip import Clip
 
 _FROZEN = 3.0  # seconds of silence after which a camera is lost
-_SKELETON_PIECE, _VIDEO_PIECE = 512, 4  # frames; the network is faster on batches
+_SKELETON_PIECE, _VIDEO_PIECE = 512, 16  # frames; the network is faster on batches
 _PAUSE = 1 / 30  # seconds between the rounds of a loop
 
 
