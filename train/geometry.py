@@ -1,5 +1,7 @@
 """Random numbers and rotations for batches of bodies, on any device."""
 
+from functools import cache
+
 import torch
 from torch import Tensor
 from torch.nn.functional import interpolate, normalize
@@ -24,8 +26,14 @@ class Dice:
 
     def drift(self, frames: int, knots: int, channels: int) -> Tensor:
         """(N, frames, channels) of smooth noise with a spread of about 1."""
-        coarse = self.normal(1, channels, knots, 1)
-        return interpolate(coarse, (frames, 1), mode="bicubic", align_corners=True)[..., 0].mT
+        return (self.normal(1, channels, knots) @ _spline(knots, frames, self._device)).mT
+
+
+@cache
+def _spline(knots: int, frames: int, device: torch.device) -> Tensor:
+    """(knots, frames) weights of bicubic interpolation."""
+    ones = torch.eye(knots, device=device)[None, ..., None]
+    return interpolate(ones, (frames, 1), mode="bicubic", align_corners=True)[0, ..., 0]
 
 
 def turn(points: Tensor, axis: str, degrees: Tensor) -> Tensor:
@@ -44,7 +52,7 @@ def joint(points: Tensor, name: str) -> Tensor:
 
 def middle(points: Tensor, part: str) -> Tensor:
     """(..., 1, 3) between a part's left and right."""
-    return points[..., BODY.find(part), :].mean(-2, keepdim=True)
+    return (joint(points, f"left_{part}") + joint(points, f"right_{part}")) / 2
 
 
 def among(points: Tensor, *parts: str) -> Tensor:

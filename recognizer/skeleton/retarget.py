@@ -51,9 +51,10 @@ def _weights(joint: str, source: Layout) -> Tensor:
 
 @cache
 def _matrix(source: Layout, target: Layout, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
-    """The weights, which of them are used, and which target joints have any."""
+    """The weights, the (target, few) joints that each is made from, and which have any."""
     matrix = torch.stack([_weights(joint, source) for joint in target.joints]).to(device)
-    return matrix, matrix != 0, (matrix != 0).any(-1)
+    weights, joints = matrix.topk(max(int((matrix != 0).sum(-1).max()), 1))
+    return matrix, joints.where(weights != 0, joints[:, :1]), (matrix != 0).any(-1)
 
 
 def retarget(
@@ -64,5 +65,5 @@ def retarget(
     A joint is as sure as the least sure of those that it is made from.
     """
     matrix, used, made = _matrix(source, target, points.device)
-    least = torch.where(used, confidence[..., None, :], 1).amin(-1)
+    least = confidence[..., used].amin(-1).clamp(max=1)
     return matrix @ points, least * made

@@ -99,7 +99,12 @@ def resample(times: Tensor, points: Tensor, seen: Tensor, at: Tensor) -> tuple[T
     before = (after - 1).clamp(min=0)
     share = ((at - times[before]) / (times[after] - times[before]).clamp(min=1e-9)).clamp(0, 1)
     share = share.float().view(*at.shape, *[1] * (seen.dim() - 1))
-    late, early = share * seen[after], (1 - share) * seen[before]
+    late, early = share * _frames(seen, after), (1 - share) * _frames(seen, before)
     total = late + early
-    mixed = points[before].lerp(points[after], (late / total.clamp(min=1e-9))[..., None])
-    return mixed, total >= 0.5
+    weight = (late / total.clamp(min=1e-9))[..., None]
+    return _frames(points, before).lerp(_frames(points, after), weight), total >= 0.5
+
+
+def _frames(values: Tensor, which: Tensor) -> Tensor:
+    """`values[which]`, which would copy one number at a time."""
+    return values.index_select(0, which.flatten()).view(*which.shape, *values.shape[1:])
