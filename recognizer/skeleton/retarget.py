@@ -52,9 +52,10 @@ def _weights(joint: str, source: Layout) -> Tensor:
 @cache
 def _matrix(source: Layout, target: Layout, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
     """The weights, the (target, few) joints that each is made from, and which have any."""
-    matrix = torch.stack([_weights(joint, source) for joint in target.joints]).to(device)
+    matrix = torch.stack([_weights(joint, source) for joint in target.joints])
     weights, joints = matrix.topk(max(int((matrix != 0).sum(-1).max()), 1))
-    return matrix, joints.where(weights != 0, joints[:, :1]), (matrix != 0).any(-1)
+    used = joints.where(weights != 0, joints[:, :1])
+    return matrix.to(device), used.to(device), (matrix != 0).any(-1).to(device)
 
 
 def retarget(
